@@ -54,9 +54,17 @@ polls:
   - zeEventQueryKernelTimestamp
 
 roles:
-  launch: [zeCommandListAppendLaunch*, zeCommandQueueExecuteCommandLists, zeCommandListImmediateAppendCommandLists*]
-  transfer: [ze*CommandListAppendMemoryCopy*, ze*CommandListAppendMemoryFill*, zeCommandListAppendImageCopy*]
-  wait: [ze*HostSynchronize, zeCommandQueueSynchronize]
+  launch:
+    - zeCommandListAppendLaunch*
+    - zeCommandListAppendGraphExt
+    - zeCommandListImmediateAppendCommandLists*
+    - zeCommandQueueExecuteCommandLists
+  transfer:
+    - ze*CommandListAppendMemoryCopy*
+    - ze*CommandListAppendMemoryFill*
+    - zeCommandListAppendImageCopy*
+    - zeRTASBuilderCommandListAppendCopyExt
+  wait: [ze*HostSynchronize, zeCommandQueueSynchronize, zeDeviceSynchronize]
   allocate: [zeMemAlloc*, zePhysicalMemCreate, zeVirtualMemMap]
   free: [zeMemFree*, zePhysicalMemDestroy, zeVirtualMemUnmap]
   build: [zeModuleCreate, zeModuleDynamicLink]

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/gputrace/gputrace/common/api"
 	"github.com/gputrace/gputrace/common/trace"
 	"github.com/gputrace/gputrace/testing/scenario"
 	"github.com/gputrace/gputrace/testing/sim"
@@ -255,4 +256,9 @@ func TestSavingStampsDoesNotUseUpTheDevicesMemory(t *testing.T) {
 	timed := len(run.MatchLedger(t, run.Ledger.Work, tick))
 	require.Greater(t, timed, 11000)
 	require.Equal(t, 20000, timed+lost(run)["tiny"])
+}
+
+func TestWaitingForADeviceCountsAsWaiting(t *testing.T) {
+	run := scenario.Start(t, newestLoader(t), "--", program(t, "endings"), "by_device").Wait(t).Read(t)
+	require.Equal(t, api.Wait, run.Records.Named("zeDeviceSynchronize")[0].Call.Function.Role)
 }
