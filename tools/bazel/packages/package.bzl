@@ -19,13 +19,14 @@ cc_library(name = "runtime", linkopts = {linkopts}, deps = [":headers"])
 
 def _install_conda(ctx):
     name = ctx.attr.title + "_conda"
-    if not ctx.attr.lock or ctx.os.arch != "amd64":
+    if ctx.os.arch != "amd64":
         return fetch(ctx, ["conda", name] + ctx.attr.conda)
-    pins = ctx.read(ctx.attr.lock)
+    lock = Label(":locks/%s.lock" % ctx.attr.title)
+    pins = ctx.read(lock)
     for package in ctx.attr.conda:
         if "\n%s=" % package not in pins:
-            stop("%s lacks %s; CONTRIBUTING.md says how to renew it" % (ctx.attr.lock, package))
-    return fetch(ctx, ["conda-lock", name, ctx.attr.lock])
+            stop("%s lacks %s; CONTRIBUTING.md says how to renew it" % (lock, package))
+    return fetch(ctx, ["conda-lock", name, lock])
 
 def _install(ctx):
     """Returns the prefix and library directories from the first source that this machine can fetch."""
@@ -77,13 +78,12 @@ third_party_package = repository_rule(
     :runtime  a cc_library that also links the libraries, with no rpath
     """,
     attrs = {
-        "conda": attr.string_list(doc = "conda-forge packages, used if there are no Debian ones to be had."),
+        "conda": attr.string_list(doc = "conda-forge packages, used if there are no Debian ones to be had. On x86_64 they come by their lock file."),
         "conda_lib_dir": attr.string(default = "lib"),
         "debian": attr.string_list(doc = "Debian 12 packages."),
         "headers": attr.string_list(doc = "Files and directories under include/, included by their last name."),
         "libraries": attr.string_list(doc = "The files that :runtime links."),
-        "lock": attr.label(doc = "The conda-forge packages and all their dependencies by checksum, for x86_64."),
         "scripts": attr.string_dict(doc = "Target name to the label of a script with @PREFIX@ and @LIBRARY_PATH@."),
-        "title": attr.string(mandatory = True, doc = "Names the packages in the cache and in errors."),
+        "title": attr.string(mandatory = True, doc = "Names the packages in the cache, in errors and in locks/."),
     },
 )
