@@ -9,71 +9,75 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/gputrace/gputrace/testing/scenario"
-	"github.com/gputrace/gputrace/testing/testenv"
 )
-
-// standIns take the place of the reader's own program, and of programs that are not ours. The tests of jobs, exports and
-// releases run the real launchers, query engines and builds.
-var standIns = map[string]string{
-	"app python":            `"$CALLS" "$ADAPTER" work && while [ -e hold ]; do touch held; sleep 0.05; done`,
-	"mpiexec srun torchrun": `while [ "$1" != gputrace ] && [ "$1" != ./app ] && [ $# -gt 0 ]; do shift; done; exec "${@:-./app}"`,
-	"gputrace-sim":          `exec "$@"`,
-	"less jq":               `cat >/dev/null`,
-	"go cc":                 `while [ $# -gt 0 ]; do [ "$1" = -o ] && cp "$EXAMPLES"/*/"$2" .; shift; done`,
-	"make git pkg-config duckdb spark-sql tar sha256sum": `:`,
-}
-
-// aJob records four ranks over more than three seconds, for commands that choose ranks and times.
-const aJob = `for rank in 0 1 2 3; do (export RANK=$rank WORLD_SIZE=4; "$CALLS" "$ADAPTER" work; sleep 2.2; "$CALLS" "$ADAPTER" work;
-sleep 1; "$CALLS" "$ADAPTER" work) & done; wait`
 
 var (
-	ourCommand = regexp.MustCompile(`(?m)(^|[ (])gputrace [a-z]`)
-	background = regexp.MustCompile(`(?m)^.* &$`)
-	traceName  = regexp.MustCompile(`[\w-]+\.trace\b`)
-	recorded   = regexp.MustCompile(`-o ([\w-]+\.trace)\b`)
+	inline = regexp.MustCompile("`([^`]*)`")
+	// A synopsis is a command's bare name, or has a placeholder in capitals.
+	synopsis = regexp.MustCompile(`^gputrace \w+$| [A-Z]+( |$)`)
+	fenced   = regexp.MustCompile("(?s)```.*?```")
+	makes    = regexp.MustCompile("(?m)(?:^|`)make((?: [a-z][a-z-]*)+)")
 )
 
-func TestEveryCommandInTheDocsWorks(t *testing.T) {
-	a, bin := scenario.Adapters(t)[3], t.TempDir()
-	for names, script := range standIns {
-		for name := range strings.FieldsSeq(names) {
-			require.NoError(t, os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/bash\n"+script+"\n"), 0o700))
+// scripts returns a page's shell blocks that run gputrace, and the commands in its text. Those of the tutorial's console
+// blocks run in testing/analysis, on the tutorial's own program.
+func scripts(page string) (found []string) {
+	for _, block := range blocks(page, "sh") {
+		if countCommands(block) > 0 {
+			found = append(found, block)
 		}
 	}
-	r := a.With("CALLS="+testenv.File(t, "testing/recording/programs/calls"), "ADAPTER="+a.Library, "EXAMPLES="+root(t)+"/examples",
-		"PATH="+bin+":"+filepath.Dir(testenv.File(t, scenario.Installed)))
-	job := scenario.Record(t, r, "--", "sh", "-c", aJob).Dir
+	for _, m := range inline.FindAllStringSubmatch(fenced.ReplaceAllString(page, ""), -1) {
+		switch command := strings.Join(strings.Fields(m[1]), " "); {
+		case countCommands(command) == 0:
+		case synopsis.MatchString(command):
+			found = append(found, strings.Replace(command+" ", " -- ", " --help -- ", 1)+"--help")
+		default:
+			found = append(found, command)
+		}
+	}
+	return found
+}
 
-	ran := 0
-	for name, page := range pages(t) {
-		for i, script := range blocks(page, "sh") {
-			if !ourCommand.MatchString(script) {
-				continue
+func TestCommands(t *testing.T) {
+	sh := newShell(t)
+	t.Run("every one in the docs works", func(t *testing.T) {
+		ran := 0
+		for name, page := range pages(t) {
+			for i, script := range scripts(page) {
+				ran += countCommands(script)
+				t.Run(fmt.Sprint(name, " ", i+1), func(t *testing.T) { require.NoError(t, sh.run(t, script), script) })
 			}
-			ran++
-			t.Run(fmt.Sprint(name, " block ", i+1), func(t *testing.T) {
-				dir := t.TempDir()
-				require.NoError(t, os.Symlink(filepath.Join(bin, "app"), filepath.Join(dir, "app")))
-				library := testenv.File(t, "examples/calllog/libcalllog.so")
-				if !strings.Contains(script, "-o libcalllog.so") {
-					require.NoError(t, os.Symlink(library, filepath.Join(dir, filepath.Base(library))))
-				}
-				for _, trace := range traceName.FindAllString(script, -1) {
-					if !strings.Contains(strings.Join(recorded.FindAllString(script, -1), " "), " "+trace) {
-						_ = os.Symlink(job, filepath.Join(dir, trace)) // It may be named twice.
-					}
-				}
-				// A program in the background runs on until the block's end.
-				held := background.ReplaceAllString(script, "touch hold; $0 until [ -e held ]; do sleep 0.05; done")
-				cmd := r.Command("bash", "-euo", "pipefail", "-c", "trap 'rm -f hold; wait' EXIT\n"+held)
-				cmd.Dir = dir
-				out, err := cmd.CombinedOutput()
-				require.NoError(t, err, "%s\n%s", script, out)
-			})
+		}
+		t.Log(ran, "commands")
+		require.Greater(t, ran, 50)
+	})
+	t.Run("a wrong one is noticed", func(t *testing.T) {
+		for page, want := range map[string]string{
+			"`gputrace report run.trace --table nothing`":                  "choose from",
+			"`gputrace reprot`":                                            "unknown command",
+			"`gputrace report TRACE --nothing`":                            "unknown flag",
+			"```sh\n(eval \"$(gputrace env --nothing)\"; ./app)\n```":      "0 of 1 gputrace commands",
+			"```sh\ngputrace version\ntrue || gputrace report\n```":        "1 of 2 gputrace commands",
+			"```sh\ngputrace record -- sh -c './app; exit 1' &\ntrue\n```": "0 of 1 gputrace commands",
+		} {
+			require.ErrorContains(t, sh.run(t, scripts(page)[0]), want, page)
+		}
+	})
+}
+
+func TestEveryMakeTargetInTheDocsExists(t *testing.T) {
+	makefile, err := os.ReadFile(filepath.Join(root(t), "Makefile"))
+	require.NoError(t, err)
+	named := 0
+	for name, page := range pages(t) {
+		code := strings.Join(append(blocks(page, "sh"), inline.FindAllString(fenced.ReplaceAllString(page, ""), -1)...), "\n")
+		for _, m := range makes.FindAllStringSubmatch(code, -1) {
+			for target := range strings.FieldsSeq(m[1]) {
+				require.Contains(t, string(makefile), "\n"+target+":", name)
+				named++
+			}
 		}
 	}
-	require.Greater(t, ran, 15)
+	require.Greater(t, named, 15)
 }
