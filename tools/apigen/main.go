@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gputrace/gputrace/common/api"
-	"github.com/gputrace/gputrace/tools/apigen/internal/emit"
 	"github.com/gputrace/gputrace/tools/apigen/internal/headers"
+	"github.com/gputrace/gputrace/tools/apigen/pack"
 )
 
 func main() {
@@ -21,7 +21,7 @@ func main() {
 		command("levelzero SOURCE_DIR", "Take up the headers in a checkout of the Level Zero loader", 1,
 			func(args []string) error { return takeUp(headers.LevelZero(args[0])) }),
 		command("pack DESCRIPTION", "Print the C file by which the agent puts a description into traces", 1,
-			func(args []string) error { return show(args[0], emit.Packed) }),
+			func(args []string) error { return printPacked(args[0]) }),
 	)
 	if root.Execute() != nil {
 		os.Exit(1)
@@ -43,12 +43,11 @@ func load(path string) (*api.API, error) {
 	return api.Parse(data)
 }
 
-func show(path string, render func(*api.API) ([]byte, error)) error {
-	description, err := load(path)
-	if err != nil {
-		return err
+func printPacked(path string) error {
+	text, err := os.ReadFile(path)
+	if err == nil {
+		text, err = pack.Description(text)
 	}
-	text, err := render(description)
 	if err == nil {
 		_, err = os.Stdout.Write(text)
 	}
