@@ -110,6 +110,16 @@ func TestAFailedWriteLeavesTheFileAsItWas(t *testing.T) {
 	require.Equal(t, "earlier", string(content))
 }
 
+func TestAPrivateFileThatIsReplacedStaysPrivate(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out")
+	require.NoError(t, os.WriteFile(path, nil, 0o600))
+	scenario.Output(t, "report", someTrace(t), "-o", path)
+	info, err := os.Stat(path)
+	require.NoError(t, err)
+	require.Positive(t, info.Size())
+	require.Equal(t, os.FileMode(0o600), info.Mode())
+}
+
 func TestLongWorkShowsProgressAndAnInterruptLeavesNoFile(t *testing.T) {
 	files, err := trace.Files(someTrace(t))
 	require.NoError(t, err)

@@ -73,6 +73,7 @@ func (s *session) root() *cobra.Command {
 		s.env(),
 		s.version(),
 		s.reference(),
+		s.salvage(),
 	)
 	return root
 }

@@ -1,12 +1,7 @@
 package cli
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,7 +15,6 @@ import (
 	"github.com/gputrace/gputrace/common/export/timeline"
 	"github.com/gputrace/gputrace/common/filter"
 	"github.com/gputrace/gputrace/common/report"
-	"github.com/gputrace/gputrace/common/text"
 	"github.com/gputrace/gputrace/common/trace"
 )
 
@@ -89,52 +83,4 @@ func (s *session) exportTo(path, format string, v *filter.View) (size int64, err
 		return err
 	})
 	return size, err
-}
-
-// cause drops the operation and the path, which may be a temporary one, from an error of the file system.
-func cause(err error) error {
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return failed.Err
-	}
-	return err
-}
-
-// writeParts leaves a directory with all the parts or, after an error, as it was. It replaces an earlier export, as
-// stale parts would spoil every query, and nothing else.
-func writeParts(dir string, v *filter.View) error {
-	if dir == "" || dir == "-" {
-		return errors.New("parquet is written as a file for each process; name a directory with -o")
-	}
-	cannot := func(err error) error { return fmt.Errorf("cannot write %s: %w", dir, cause(err)) }
-	stale, err := os.ReadDir(dir)
-	nearest := dir
-	if errors.Is(err, fs.ErrNotExist) {
-		nearest = filepath.Dir(filepath.Clean(dir))
-	} else if err != nil {
-		return cannot(err)
-	}
-	// Engines pass over a name that starts with a dot.
-	const stagingPrefix = ".gputrace-partial-"
-	for _, entry := range stale {
-		if !table.IsPart(entry.Name()) && !strings.HasPrefix(entry.Name(), stagingPrefix) {
-			return fmt.Errorf("%s holds %s, which is no part of an export; name a new or empty directory", dir, text.Printable(entry.Name()))
-		}
-	}
-	staging, err := os.MkdirTemp(nearest, stagingPrefix)
-	if err != nil {
-		return cannot(err)
-	}
-	defer removeAfterwards(staging)()
-	parts, err := table.WriteParquet(staging, v)
-	if err != nil {
-		return cannot(err)
-	}
-	err = os.MkdirAll(dir, 0o777)
-	for _, entry := range stale {
-		err = cmp.Or(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
-	}
-	for _, name := range parts {
-		err = cmp.Or(err, os.Rename(filepath.Join(staging, name), filepath.Join(dir, name)))
-	}
-	return err
 }

@@ -9,65 +9,16 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
-
-	"github.com/gputrace/gputrace/common/trace"
+	"github.com/gputrace/gputrace/common/export/table"
+	"github.com/gputrace/gputrace/common/filter"
+	"github.com/gputrace/gputrace/common/text"
 )
-
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-func isFile(w io.Writer) bool {
-	file, _ := w.(*os.File)
-	info, err := file.Stat() // It fails for nil.
-	return err == nil && info.Mode().IsRegular()
-}
-
-// takesColor reports whether w is a terminal whose user has not turned colour off.
-func takesColor(w io.Writer) bool {
-	return isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-}
-
-// showProgress draws a bar while a trace is read so many times over, if that takes long and stderr is a terminal.
-// The function that it returns wipes the bar, and may be called twice.
-func (s *session) showProgress(t *trace.Trace, passes int) (done func()) {
-	if !isTerminal(s.stderr) {
-		return func() {}
-	}
-	const patience, interval = 500 * time.Millisecond, 100 * time.Millisecond
-	before, all := t.Progress()
-	all *= int64(passes)
-	bar := progressbar.NewOptions64(max(all, 1), progressbar.OptionSetWriter(s.stderr), progressbar.OptionSetWidth(30),
-		progressbar.OptionSetDescription("Reading"), progressbar.OptionClearOnFinish())
-	stop := make(chan struct{})
-	var drawer sync.WaitGroup
-	drawer.Go(func() {
-		for wait := patience; ; wait = interval {
-			select {
-			case <-time.After(wait):
-				read, _ := t.Progress()
-				_ = bar.Set64(max(min(read-before, all-1), 0)) // Nothing depends on the bar.
-			case <-stop:
-				if wait != patience {
-					_ = bar.Finish()
-				}
-				return
-			}
-		}
-	})
-	return sync.OnceFunc(func() {
-		close(stop)
-		drawer.Wait()
-	})
-}
 
 // writeBinaryTo is writeTo for output that must not reach a terminal.
 func (s *session) writeBinaryTo(path string, write func(io.Writer) error) error {
@@ -79,16 +30,6 @@ func (s *session) writeBinaryTo(path string, write func(io.Writer) error) error 
 	})
 }
 
-// terminalWidth returns 0 unless w is a terminal.
-func terminalWidth(w io.Writer) int {
-	if file, ok := w.(*os.File); ok {
-		if width, _, err := term.GetSize(int(file.Fd())); err == nil {
-			return width
-		}
-	}
-	return 0
-}
-
 // writeTo gives write the standard output for "" or "-". For a plain file, the path has either all that is written
 // or, after an error, what it had before.
 func (s *session) writeTo(path string, write func(io.Writer) error) error {
@@ -96,12 +37,16 @@ func (s *session) writeTo(path string, write func(io.Writer) error) error {
 		return write(s.stdout)
 	}
 	target, flags := fmt.Sprintf("%s.%s.partial", path, strconv.FormatUint(rand.Uint64(), 36)), os.O_EXCL
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+	mode := fs.FileMode(0o666)
+	if info, err := os.Lstat(path); err == nil {
+		mode = info.Mode() // A private file stays private.
+	}
+	if !mode.IsRegular() {
 		target, flags = path, os.O_TRUNC // A device, pipe or link must not be replaced.
 	} else {
 		defer removeAfterwards(target)()
 	}
-	file, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|flags, 0o666)
+	file, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|flags, mode&0o666)
 	if err == nil {
 		err = cmp.Or(write(file), file.Close())
 	}
@@ -109,9 +54,56 @@ func (s *session) writeTo(path string, write func(io.Writer) error) error {
 		err = os.Rename(target, path)
 	}
 	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == target {
-		return fmt.Errorf("cannot write %s: %w", path, failed.Err)
+		return cannotWrite(path, err)
 	}
 	return err
+}
+
+// writeParts leaves a directory with all the parts or, after an error, as it was. It replaces an earlier export, as
+// stale parts would spoil every query, and nothing else.
+func writeParts(dir string, v *filter.View) error {
+	if dir == "" || dir == "-" {
+		return errors.New("parquet is written as a file for each process; name a directory with -o")
+	}
+	stale, err := os.ReadDir(dir)
+	nearest := dir
+	if errors.Is(err, fs.ErrNotExist) {
+		nearest = filepath.Dir(filepath.Clean(dir))
+	} else if err != nil {
+		return cannotWrite(dir, err)
+	}
+	// Engines pass over a name that starts with a dot.
+	const stagingPrefix = ".gputrace-partial-"
+	for _, entry := range stale {
+		if !table.IsPart(entry.Name()) && !strings.HasPrefix(entry.Name(), stagingPrefix) {
+			return fmt.Errorf("%s holds %s, which is no part of an export; name a new or empty directory", dir, text.Printable(entry.Name()))
+		}
+	}
+	staging, err := os.MkdirTemp(nearest, stagingPrefix)
+	if err != nil {
+		return cannotWrite(dir, err)
+	}
+	defer removeAfterwards(staging)()
+	parts, err := table.WriteParquet(staging, v)
+	if err != nil {
+		return cannotWrite(dir, err)
+	}
+	err = os.MkdirAll(dir, 0o777)
+	for _, entry := range stale {
+		err = cmp.Or(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
+	}
+	for _, name := range parts {
+		err = cmp.Or(err, os.Rename(filepath.Join(staging, name), filepath.Join(dir, name)))
+	}
+	return err
+}
+
+// cannotWrite names the user's path in place of that in an error of the file system, which may be a temporary one.
+func cannotWrite(path string, err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failed.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
 // removeAfterwards removes a path when the function that it returns is called, or when a signal ends the command.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gputrace/gputrace/tools/gputrace/internal/child"
 	"github.com/gputrace/gputrace/tools/gputrace/internal/launch"
+	"github.com/gputrace/gputrace/tools/gputrace/internal/salvage"
 )
 
 // tracing holds the flags that record and env share.
@@ -80,7 +81,10 @@ func (s *session) runRecord(t *tracing, quiet bool, args []string) error {
 		return err
 	}
 	launch.SetOutput(env, out.Dir)
+	host, _ := os.Hostname() // With none, the agent starts a salvager.
+	launch.SetLauncherHost(env, host)
 	out.Forward(env, args)
+	go salvage.Sweep() // Another trace's file system may hang.
 	ending, err := child.Run(args, env.Pairs())
 	signal.Ignore(syscall.SIGPIPE) // A closed stderr must not change the exit status.
 	outcome, releaseErr := out.Release()
