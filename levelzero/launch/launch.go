@@ -36,7 +36,7 @@ func Prepare(env *environ.Env, agentDir string) (way string, err error) {
 	}
 	switch choice := env.Get(WayVariable); choice {
 	case "audit":
-		env.Append("LD_AUDIT", ":", filepath.Join(agentDir, auditFile))
+		env.Append("LD_AUDIT", ":", environ.ForEachPlatform(agentDir, auditFile))
 		way = "LD_AUDIT"
 	case "preload", "":
 		env.Append("LD_PRELOAD", ":", env.Preloadable(agentDir, preloadFile))
@@ -68,7 +68,10 @@ func enableLayer(env *environ.Env, agentDir string) {
 	env.Set(enableVariable, "1")
 }
 
+// asksForCheck knows the variables that layer.c knows.
 func asksForCheck(pair string) bool {
-	return strings.HasSuffix(pair, "_VALIDATION=1") || strings.HasSuffix(pair, "_CHECKER=1") ||
-		pair == "ZE_ENABLE_HANDLE_LIFETIME=1"
+	isChecker, _ := filepath.Match("ZEL_ENABLE_*_CHECKER=1", pair) // The pattern is valid.
+	return isChecker || slices.Contains([]string{
+		"ZE_ENABLE_PARAMETER_VALIDATION=1", "ZE_ENABLE_THREADING_VALIDATION=1", "ZE_ENABLE_HANDLE_LIFETIME=1",
+	}, pair)
 }

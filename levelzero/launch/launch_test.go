@@ -31,6 +31,9 @@ func TestPrepareKeepsWhatTheUserSet(t *testing.T) {
 		"a check without the layer": {"/a", []string{"ZE_ENABLE_PARAMETER_VALIDATION=1"}, map[string]string{
 			"GPUTRACE_LEVELZERO_VALIDATE": "0",
 		}},
+		"another program's validation": {"/a", []string{"SKIP_VALIDATION=1"}, map[string]string{
+			"GPUTRACE_LEVELZERO_VALIDATE": "",
+		}},
 		"nothing": {"/a", nil, map[string]string{"GPUTRACE_LEVELZERO_VALIDATE": "", "ZE_ENABLE_VALIDATION_LAYER": "1"}},
 	} {
 		t.Run(name, func(t *testing.T) {
