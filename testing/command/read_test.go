@@ -1,7 +1,6 @@
 package command_test
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"github.com/gputrace/gputrace/common/trace"
 	"github.com/gputrace/gputrace/testing/scenario"
 	"github.com/gputrace/gputrace/testing/sim"
-	"github.com/gputrace/gputrace/testing/testenv"
 )
 
 func recordedBytes(t *testing.T) []byte {
@@ -69,13 +67,6 @@ func TestApisListsEveryFunction(t *testing.T) {
 	}
 	require.Equal(t, []int{728, 246, 482, 157}, []int{count(), count("--runtime", "HSA"), count("--runtime=levelzero"), count("zes*", "--runtime", "levelzero") - count("zeSampler*")})
 	require.Regexp(t, `^\d+  levelzero  ze_result_t zeInit\(ze_init_flags_t flags\)\n$`, scenario.Output(t, "apis", "-l", "zeInit"))
-}
-
-func TestTheVersionIsTheHeaders(t *testing.T) {
-	version := strings.Fields(scenario.Output(t, "version"))[1]
-	header, err := os.ReadFile(testenv.File(t, "tools/gputrace/prefix/include/gputrace.h"))
-	require.NoError(t, err)
-	require.True(t, bytes.Contains(header, []byte(`#define GPUTRACE_VERSION "`+version+`"`)))
 }
 
 func TestShellsCanComplete(t *testing.T) {

@@ -79,7 +79,7 @@ func askPerfetto(t *testing.T, file string, queries map[string]string) map[strin
 	require.NotEmpty(t, viewers)
 	node := exec.Command(prefix+"/bin/node", testenv.File(t, "testing/exports/engine.cjs"), viewers[0])
 	node.Stdin = bytes.NewReader(requests)
-	replies := []byte(output(t, node))
+	replies := []byte(testenv.Output(t, node))
 
 	require.Empty(t, string(bytes.Join(find(t, replies, streamMessage, rpcAppendResult, resultError), nil)))
 	require.Empty(t, string(bytes.Join(find(t, replies, streamMessage, rpcQueryResult, resultError), nil)))
@@ -91,15 +91,6 @@ func askPerfetto(t *testing.T, file string, queries map[string]string) map[strin
 		}
 	}
 	return rows
-}
-
-// output runs a consumer, requires success, and returns its standard output.
-func output(t *testing.T, cmd *exec.Cmd) string {
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	stdout, err := cmd.Output()
-	require.NoError(t, err, "%s: %.2000s", cmd.Path, &stderr)
-	return string(stdout)
 }
 
 // requireSame is require.ElementsMatch for long lists of text.

@@ -20,7 +20,7 @@ import (
 func askPprof(t *testing.T, profile string, flags ...string) string {
 	pprof := exec.Command(testenv.File(t, "../com_github_google_pprof/pprof_/pprof"), append(flags, "-unit=ns", profile)...)
 	pprof.Env = []string{"HOME=" + t.TempDir()}
-	return output(t, pprof)
+	return testenv.Output(t, pprof)
 }
 
 func TestPprofChargesEachKernelItsTime(t *testing.T) {

@@ -26,7 +26,7 @@ func askDuckDB(t *testing.T, parquet, query string) []exporttest.Row {
 	script := fmt.Sprintf("CREATE VIEW records AS FROM '%s/*.parquet'; SELECT to_json(answer) FROM (%s\n) answer", parquet, query)
 	duckdb := exec.Command(testenv.Installed(t, "duckdb").Prefix+"/bin/duckdb", "-no-init", "-noheader", "-list", "-c", script)
 	duckdb.Env = []string{"HOME=" + t.TempDir()}
-	return exporttest.ParseRows(t, output(t, duckdb))
+	return exporttest.ParseRows(t, testenv.Output(t, duckdb))
 }
 
 func TestTheExampleQueriesGiveTheReportsFigures(t *testing.T) {

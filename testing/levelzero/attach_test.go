@@ -33,13 +33,6 @@ func newestLoader(t *testing.T) sim.Runtime {
 	return sim.LevelZero(t)[1]
 }
 
-func onEach(t *testing.T, runtimes []sim.Runtime, test func(*testing.T, sim.Runtime)) {
-	t.Helper()
-	for _, r := range runtimes {
-		t.Run(r.Name, func(t *testing.T) { test(t, r) })
-	}
-}
-
 // byEachWay returns each runtime twice, with either way in forced.
 func byEachWay(runtimes ...sim.Runtime) (all []sim.Runtime) {
 	for _, r := range runtimes {
@@ -66,7 +59,7 @@ func TestHoweverAProgramReachesTheLoaderItIsTraced(t *testing.T) {
 		"from a plugin that binds to its own": {"plugin_host", "deepbind"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			onEach(t, byEachWay(sim.LevelZero(t)...), func(t *testing.T, r sim.Runtime) {
+			sim.Each(t, byEachWay(sim.LevelZero(t)...), func(t *testing.T, r sim.Runtime) {
 				args := append([]string{"--", program(t, "attachment/"+args[0])}, args[1:]...)
 				requireCopies(t, scenario.Record(t, r, args...), 5)
 			})
@@ -75,7 +68,7 @@ func TestHoweverAProgramReachesTheLoaderItIsTraced(t *testing.T) {
 }
 
 func TestTheProbeOpensTheLoaderItselfAndCopiesOnEachGPU(t *testing.T) {
-	onEach(t, byEachWay(sim.LevelZero(t)...), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, byEachWay(sim.LevelZero(t)...), func(t *testing.T, r sim.Runtime) {
 		run := scenario.Record(t, r.WithDevices(2), "--", testenv.File(t, "levelzero/probe/gputrace-probe-levelzero"))
 		requireCopies(t, run, 4)
 		lines := strings.Split(strings.TrimSpace(run.Stdout), "\n")
@@ -95,7 +88,7 @@ func TestEachInitialisationLeavesOneWrapper(t *testing.T) {
 	r := newestLoader(t)
 	two := sim.WithSecondDriver(t, r)
 	two.Name = "two drivers"
-	onEach(t, byEachWay(r, two), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, byEachWay(r, two), func(t *testing.T, r sim.Runtime) {
 		run := scenario.Record(t, r, "--", program(t, "attachment/init_drivers"))
 		requireCopies(t, run, 10)
 		for _, name := range []string{"zeInitDrivers", "zeInit", "zesInit", "zerGetDefaultContext"} {
@@ -106,7 +99,7 @@ func TestEachInitialisationLeavesOneWrapper(t *testing.T) {
 
 func TestTheUsersLibraryPathChangesNothing(t *testing.T) {
 	r := newestLoader(t).With("ZEL_LIBRARY_PATH=" + testenv.Installed(t, "levelzero_conda").LibDir)
-	onEach(t, byEachWay(r), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, byEachWay(r), func(t *testing.T, r sim.Runtime) {
 		requireCopies(t, scenario.Record(t, r, "--", program(t, "attachment/early")), 5)
 	})
 }
@@ -118,7 +111,7 @@ func TestTheProgramsOwnTracerSeesOnlyItsOwnCalls(t *testing.T) {
 	}
 	late := newestLoader(t)
 	late.Name = "zelEnableTracingLayer"
-	onEach(t, byEachWay(append(runtimes, late)...), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, byEachWay(append(runtimes, late)...), func(t *testing.T, r sim.Runtime) {
 		run := scenario.Record(t, r, "--", program(t, "attachment/own_tracer"))
 		require.Equal(t, "10 callbacks\n", run.Stdout)
 		requireCopies(t, run, 10)
@@ -137,7 +130,7 @@ func TestTheRealValidationLayerRunsJustWhenItWouldUntraced(t *testing.T) {
 		"a check with it left off": {env: []string{check}, want: "accepted\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			onEach(t, byEachWay(sim.LevelZero(t)...), func(t *testing.T, r sim.Runtime) {
+			sim.Each(t, byEachWay(sim.LevelZero(t)...), func(t *testing.T, r sim.Runtime) {
 				args := append(append([]string{"--"}, c.wrapper...), program(t, "attachment/validated"))
 				run := scenario.Record(t, r.With(c.env...), args...)
 				require.Equal(t, c.want, run.Stdout)
@@ -149,7 +142,7 @@ func TestTheRealValidationLayerRunsJustWhenItWouldUntraced(t *testing.T) {
 }
 
 func TestALoaderNewerThanWeKnowKeepsItsOwnSlotsAndTables(t *testing.T) {
-	onEach(t, byEachWay(sim.Runtime{Name: "future"}), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, byEachWay(sim.Runtime{Name: "future"}), func(t *testing.T, r sim.Runtime) {
 		run := scenario.Record(t, r, "--", program(t, "attachment/future/loader"))
 		require.Equal(t, []string{"zeInit"}, run.Records.OfKind(trace.Call).Names())
 		require.Equal(t, []string{"Level Zero API 2 is not traced"}, run.Trace.Processes[0].Notes)
@@ -157,7 +150,7 @@ func TestALoaderNewerThanWeKnowKeepsItsOwnSlotsAndTables(t *testing.T) {
 }
 
 func TestManagementAndToolsCallsAreTraced(t *testing.T) {
-	onEach(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
 		run := scenario.Record(t, r, "--", program(t, "every_device"))
 		require.Len(t, run.Records.Named("zesDeviceGetProperties", "zetMetricGroupGet"), 2)
 	})
@@ -172,7 +165,7 @@ func TestAnAgentInAnAwkwardFolderIsFound(t *testing.T) {
 	for _, file := range files {
 		require.NoError(t, os.Symlink(file, filepath.Join(dir, filepath.Base(file))))
 	}
-	onEach(t, byEachWay(newestLoader(t)), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, byEachWay(newestLoader(t)), func(t *testing.T, r sim.Runtime) {
 		output := t.TempDir()
 		env := environ.New(r.With("GPUTRACE_OUTPUT=" + output).Environ())
 		_, err := launch.Prepare(env, dir)

@@ -43,7 +43,7 @@ func requireAllTimed(t *testing.T, run *scenario.Run) []scenario.Match {
 }
 
 func TestKernelsHaveTheirShapeAndCopiesTheirDirection(t *testing.T) {
-	onEach(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
 		run := scenario.Record(t, r, "--", program(t, "demo"))
 		requireAllTimed(t, run)
 		kernel := run.Records.Named("heat::boundary(float*, int)")[0].Work
@@ -59,7 +59,7 @@ func TestKernelsHaveTheirShapeAndCopiesTheirDirection(t *testing.T) {
 }
 
 func TestEveryKindOfAppendIsTimedOrCounted(t *testing.T) {
-	onEach(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
 		for _, list := range []string{"immediate", "regular"} {
 			run := scenario.Record(t, r, "--", program(t, "every_append"), list)
 			require.Equal(t, map[string]int{"prefetch": 1, "advise": 1, "first": 1, "second": 1}, lost(run), list)
@@ -79,7 +79,7 @@ func TestEveryKindOfAppendIsTimedOrCounted(t *testing.T) {
 }
 
 func TestEveryKindOfEventIsTimedAndKeepsItsOwnStamps(t *testing.T) {
-	onEach(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
 		r = r.WithClock(sim.Clock{Hz: 1e9})
 		untraced, _ := r.Run(t, program(t, "every_event"))
 		run := scenario.Record(t, r, "--", program(t, "every_event"))
@@ -89,7 +89,7 @@ func TestEveryKindOfEventIsTimedAndKeepsItsOwnStamps(t *testing.T) {
 }
 
 func TestEachExecutionOfAListIsJoinedToTheCallThatRanIt(t *testing.T) {
-	onEach(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
 		run := scenario.Record(t, r, "--", program(t, "replay"))
 		// The list resets the producer's event, so an execution that overlaps the next may lose that one.
 		losses := lost(run)
@@ -115,7 +115,7 @@ func TestOnlySoManyExecutionsInFlightAreSaved(t *testing.T) {
 }
 
 func TestTimingAddsNoWait(t *testing.T) {
-	onEach(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
 		run := scenario.Record(t, r, "--", program(t, "overlap"))
 		requireAllTimed(t, run)
 		long, short := run.Ledger.Work[0], run.Ledger.Work[1]
@@ -158,7 +158,7 @@ func TestGraphsAndMutableListsAreCountedByName(t *testing.T) {
 }
 
 func TestEachDeviceOfEachDriverHasItsOwnClock(t *testing.T) {
-	onEach(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
 		r = sim.WithSecondDriver(t, r).WithDevices(2).With("GPUTRACE_SIM_SUBDEVICES=2")
 		for _, handles := range []string{"GPUTRACE_SIM_DDI_HANDLES=0", "GPUTRACE_SIM_DDI_HANDLES=1"} {
 			labels := map[string]bool{}
@@ -238,7 +238,7 @@ func TestImpossibleStampsAreFlagged(t *testing.T) {
 }
 
 func TestUnifiedRuntimeShowsItsDeviceWork(t *testing.T) {
-	onEach(t, byEachWay(sim.UnifiedRuntime(t)...), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, byEachWay(sim.UnifiedRuntime(t)...), func(t *testing.T, r sim.Runtime) {
 		run := scenario.Record(t, r, "--", program(t, "unified_runtime"))
 		require.Len(t, requireAllTimed(t, run), 13)
 		require.Empty(t, run.Trace.Processes[0].Notes)

@@ -23,7 +23,7 @@ var clocks = []sim.Clock{
 }
 
 func TestRandomProgramsMatchTheLedger(t *testing.T) {
-	onEach(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
 		for seed := range *seeds {
 			manner, clock := []string{"gentle", "harsh"}[seed%2], clocks[seed%len(clocks)]
 			t.Run(fmt.Sprint(manner, ",", seed), func(t *testing.T) {

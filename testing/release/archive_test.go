@@ -49,7 +49,7 @@ func TestTheArchiveIsCompleteAndPortable(t *testing.T) {
 
 func TestTheArchiveTheCommandAndTheHeaderAgreeOnTheVersion(t *testing.T) {
 	prefix := unpack.Tar(t, platform)
-	version := strings.Fields(unpack.Output(t, exec.Command(prefix+"/bin/gputrace", "version")))[1]
+	version := strings.Fields(testenv.Output(t, exec.Command(prefix+"/bin/gputrace", "version")))[1]
 	require.Equal(t, "gputrace-"+version+"-"+platform, filepath.Base(prefix))
 	header, err := os.ReadFile(prefix + "/include/gputrace.h")
 	require.NoError(t, err)
@@ -60,7 +60,7 @@ func TestPkgConfigFindsTheHeaderWhereverItIsUnpacked(t *testing.T) {
 	prefix := unpack.Tar(t, platform)
 	cmd := sim.Runtime{}.With("PKG_CONFIG_PATH="+prefix+"/lib/pkgconfig").
 		Command(testenv.Installed(t, "pkg_config").Prefix+"/bin/pkg-config", "--cflags", "gputrace")
-	include := strings.TrimPrefix(strings.TrimSpace(unpack.Output(t, cmd)), "-I")
+	include := strings.TrimPrefix(strings.TrimSpace(testenv.Output(t, cmd)), "-I")
 	require.Equal(t, prefix+"/include", filepath.Clean(include))
 }
 
@@ -113,11 +113,11 @@ func TestTheInstalledSimulatorsServeTheDemoAfterAMove(t *testing.T) {
 	prefix, first, moved := unpack.Tar(t, platform), t.TempDir(), filepath.Join(t.TempDir(), "with space")
 	install := exec.Command(testenv.File(t, "testing/release/sim/install"), append(strings.Fields(os.Getenv("SIM_PARTS")), first)...)
 	install.Dir = testenv.File(t, ".")
-	unpack.Output(t, install)
+	testenv.Output(t, install)
 	require.NoError(t, os.Rename(first, moved))
 
 	dir := filepath.Join(t.TempDir(), "trace")
-	unpack.Output(t, exec.Command(moved+"/bin/gputrace-sim", prefix+"/bin/gputrace", "demo", "-o", dir))
+	testenv.Output(t, exec.Command(moved+"/bin/gputrace-sim", prefix+"/bin/gputrace", "demo", "-o", dir))
 
 	_, records := scenario.ReadTrace(t, dir)
 	for _, vendor := range []string{sim.VendorHSA, sim.VendorLevelZero} {

@@ -2,11 +2,11 @@
 package scenario
 
 import (
-	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -31,12 +31,7 @@ func Command(tb testing.TB, r sim.Runtime, args ...string) *exec.Cmd {
 // Output runs gputrace with no GPU, requires success, and returns its standard output.
 func Output(tb testing.TB, args ...string) string {
 	tb.Helper()
-	cmd := Command(tb, sim.Runtime{}, args...)
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	stdout, err := cmd.Output()
-	require.NoError(tb, err, "gputrace %v: %s", args, &stderr)
-	return string(stdout)
+	return testenv.Output(tb, Command(tb, sim.Runtime{}, args...))
 }
 
 // Run is one run of `gputrace record`.
@@ -118,7 +113,7 @@ const Patience = 2 * time.Minute
 func (run *Run) AwaitOutput(tb testing.TB, text string) string {
 	tb.Helper()
 	for deadline := time.Now().Add(Patience); ; time.Sleep(time.Millisecond) {
-		if stdout := run.content("stdout"); bytes.Contains([]byte(stdout), []byte(text)) {
+		if stdout := run.content("stdout"); strings.Contains(stdout, text) {
 			return stdout
 		}
 		require.True(tb, time.Now().Before(deadline), "no %q came: %s%s", text, run.content("stdout"), run.content("stderr"))

@@ -1,11 +1,12 @@
 package sim
 
 import (
-	"bytes"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/gputrace/gputrace/testing/testenv"
 )
 
 // Run runs program on the runtime, requires it to succeed, and returns its standard output and
@@ -13,12 +14,16 @@ import (
 func (r Runtime) Run(tb testing.TB, program string, args ...string) (string, *Ledger) {
 	tb.Helper()
 	path := filepath.Join(tb.TempDir(), "ledger.jsonl")
-	cmd := r.WithLedger(path).Command(program, args...)
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	stdout, err := cmd.Output()
-	require.NoError(tb, err, "%s on %s:\n%s%s", cmd, r.Name, stdout, &stderr)
+	stdout := testenv.Output(tb, r.WithLedger(path).Command(program, args...))
 	ledger, err := ReadLedger(path)
 	require.NoError(tb, err)
-	return string(stdout), ledger
+	return stdout, ledger
+}
+
+// Each runs a subtest on each of the runtimes.
+func Each(t *testing.T, runtimes []Runtime, test func(*testing.T, Runtime)) {
+	t.Helper()
+	for _, r := range runtimes {
+		t.Run(r.Name, func(t *testing.T) { test(t, r) })
+	}
 }

@@ -29,7 +29,7 @@ import (
 func TestTheChecksumsCoverEveryArchive(t *testing.T) {
 	cmd := exec.Command("sha256sum", "--check", "SHA256SUMS")
 	cmd.Dir = testenv.File(t, "tools/dist")
-	require.Equal(t, 5, strings.Count(unpack.Output(t, cmd), ": OK\n"))
+	require.Equal(t, 5, strings.Count(testenv.Output(t, cmd), ": OK\n"))
 }
 
 func TestLaptopArchivesHoldTheCommandForTheirPlatformAndNoAgent(t *testing.T) {
@@ -86,7 +86,7 @@ func emulated(t *testing.T, args ...string) []string {
 
 func output(t *testing.T, args []string) string {
 	t.Helper()
-	return unpack.Output(t, exec.Command(args[0], args[1:]...))
+	return testenv.Output(t, exec.Command(args[0], args[1:]...))
 }
 
 // recordOnArm64 traces a test program with the arm64 release. It requires that both platforms read the trace alike.

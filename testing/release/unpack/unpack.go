@@ -29,18 +29,8 @@ func Archive(t *testing.T, platform string) string {
 func Tar(t *testing.T, platform string) string {
 	t.Helper()
 	archive, dir := Archive(t, platform), t.TempDir()
-	Output(t, exec.Command("tar", "-xzf", archive, "-C", dir))
+	testenv.Output(t, exec.Command("tar", "-xzf", archive, "-C", dir))
 	return filepath.Join(dir, strings.TrimSuffix(filepath.Base(archive), ".tar.gz"))
-}
-
-// Output runs a command, requires success, and returns its standard output.
-func Output(t *testing.T, cmd *exec.Cmd) string {
-	t.Helper()
-	var stderr strings.Builder
-	cmd.Stderr = &stderr
-	stdout, err := cmd.Output()
-	require.NoError(t, err, "%s:\n%s%s", cmd, stdout, &stderr)
-	return string(stdout)
 }
 
 // Extras are in every archive.

@@ -4,7 +4,6 @@
 #include <hsakmt.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -13,6 +12,7 @@
 #include "testing/sim/amd/driver.h"
 #include "testing/sim/amd/queue.h"
 #include "testing/sim/device/settings.h"
+#include "testing/sim/device/thread.h"
 
 enum { SPIN_NS = 100000, LONGEST_NAP_NS = 1000000 };
 
@@ -94,20 +94,6 @@ static void *run_engine(void *unused) {
   return unused;
 }
 
-// Hardware takes none of the program's signals, so neither does the engine.
-static void start_engine(void) {
-  sigset_t all, previous;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &previous);
-  pthread_t thread;
-  if (pthread_create(&thread, NULL, run_engine, NULL)) {
-    sim_fatal("cannot start the engine thread");
-  }
-  pthread_detach(thread);
-  pthread_sigmask(SIG_SETMASK, &previous, NULL);
-  engine_running = true;
-}
-
 HSAKMT_STATUS hsaKmtCreateQueue(HSAuint32 node, HSA_QUEUE_TYPE type, HSAuint32 percentage, HSA_QUEUE_PRIORITY priority,
                                 void *ring, HSAuint64 ring_bytes, HsaEvent *event, HsaQueueResource *resource) {
   (void)percentage, (void)priority, (void)event;
@@ -130,7 +116,8 @@ HSAKMT_STATUS hsaKmtCreateQueue(HSAuint32 node, HSA_QUEUE_TYPE type, HSAuint32 p
   q->next = queues;
   queues = q;
   if (!engine_running) {
-    start_engine();
+    sim_start_thread(run_engine);
+    engine_running = true;
   }
   pthread_mutex_unlock(&lock);
   return HSAKMT_STATUS_SUCCESS;

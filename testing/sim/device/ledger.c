@@ -18,7 +18,7 @@ static int ledger_fd = -1;
 static atomic_uint_fast64_t last_id;
 
 __attribute__((constructor)) static void open_ledger(void) {
-  const char *path = sim_setting_text("GPUTRACE_SIM_LEDGER", NULL);
+  const char *path = sim_setting_text("GPUTRACE_SIM_LEDGER");
   if (!path) {
     return;
   }

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 int64_t sim_setting(const char *variable, int64_t fallback, int64_t min, int64_t max) {
-  const char *text = sim_setting_text(variable, NULL);
+  const char *text = sim_setting_text(variable);
   if (!text) {
     return fallback;
   }
@@ -20,9 +20,9 @@ int64_t sim_setting(const char *variable, int64_t fallback, int64_t min, int64_t
   return value;
 }
 
-const char *sim_setting_text(const char *variable, const char *fallback) {
+const char *sim_setting_text(const char *variable) {
   const char *text = getenv(variable);
-  return text && *text ? text : fallback;
+  return text && *text ? text : NULL;
 }
 
 void sim_fatal(const char *format, ...) {

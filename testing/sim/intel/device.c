@@ -82,15 +82,6 @@ static ze_result_t get_module(UNUSED ze_device_handle_t device, ze_device_module
   return ZE_RESULT_SUCCESS;
 }
 
-// Settles the count of a list of properties, and returns how many of them to fill in.
-static uint32_t to_fill(uint32_t *count, const void *out, uint32_t available) {
-  bool wanted = out && *count;
-  if (!wanted || *count > available) {
-    *count = available;
-  }
-  return wanted ? *count : 0;
-}
-
 static ze_result_t get_queue_groups(UNUSED ze_device_handle_t device, uint32_t *count,
                                     ze_command_queue_group_properties_t *out) {
   const uint32_t compute =

@@ -78,6 +78,9 @@ void *allocate(size_t size);
 // Like allocate, for an object that starts with a handle_header.
 void *new_handle(size_t size);
 
+// Settles the count of a list that a call asks for, and returns how many items to fill in.
+uint32_t to_fill(uint32_t *count, const void *out, uint32_t available);
+
 // Answers a call that asks for a count and then for that many items.
 ze_result_t enumerate(uint32_t *count, void *out, const void *items, uint32_t available, size_t item_size);
 

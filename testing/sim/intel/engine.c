@@ -3,11 +3,9 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
-#include <string.h>
 #include <time.h>
 
-#include "testing/sim/device/settings.h"
+#include "testing/sim/device/thread.h"
 
 #define NEVER UINT64_MAX
 #define BILLION UINT64_C(1000000000)
@@ -121,20 +119,6 @@ static void *keep_time(UNUSED void *argument) {
   return NULL;
 }
 
-static void start_thread(void) {
-  sigset_t all, before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  pthread_t thread;
-  int error = pthread_create(&thread, NULL, keep_time, NULL);
-  if (error) {
-    sim_fatal("start the engine's thread: %s", strerror(error));
-  }
-  pthread_detach(thread);
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
-  thread_started = true;
-}
-
 static void create_conditions(void) {
   pthread_condattr_t monotonic;
   pthread_condattr_init(&monotonic);
@@ -187,7 +171,8 @@ void engine_notify(void) {
     return;
   }
   if (!thread_started) {
-    start_thread();
+    sim_start_thread(keep_time);
+    thread_started = true;
   } else if (next_ns + 2 * THREAD_NAP_NS < thread_wakes_ns) {
     thread_wakes_ns = next_ns;
     pthread_cond_signal(&thread_wake);

@@ -35,15 +35,19 @@ void *new_handle(size_t size) {
   return header;
 }
 
+uint32_t to_fill(uint32_t *count, const void *out, uint32_t available) {
+  bool wanted = out && *count;
+  if (!wanted || *count > available) {
+    *count = available;
+  }
+  return wanted ? *count : 0;
+}
+
 ze_result_t enumerate(uint32_t *count, void *out, const void *items, uint32_t available, size_t item_size) {
   if (!count) {
     return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
   }
-  bool wants_items = out && *count && available;
-  if (!wants_items || *count > available) {
-    *count = available;
-  }
-  if (wants_items) {
+  if (to_fill(count, out, available)) {
     memcpy(out, items, *count * item_size);
   }
   return ZE_RESULT_SUCCESS;

@@ -13,13 +13,6 @@ import (
 	"github.com/gputrace/gputrace/testing/testenv"
 )
 
-func onEachRuntime(t *testing.T, test func(t *testing.T, r sim.Runtime)) {
-	t.Helper()
-	for _, r := range sim.HSA(t) {
-		t.Run(r.Name, func(t *testing.T) { test(t, r) })
-	}
-}
-
 func program(t *testing.T, name string) string {
 	t.Helper()
 	return testenv.File(t, "testing/programs/hsa/"+name)
@@ -61,7 +54,7 @@ func TestDemoRunsItsKernelsForTheirScriptedTimes(t *testing.T) {
 		"without interrupts": "HSA_ENABLE_INTERRUPT=0",
 	} {
 		t.Run(name, func(t *testing.T) {
-			onEachRuntime(t, func(t *testing.T, r sim.Runtime) {
+			sim.Each(t, sim.HSA(t), func(t *testing.T, r sim.Runtime) {
 				stdout, ledger := run(t, r.With(setting), "demo")
 
 				require.Equal(t, "HSA demo: 150 kernels and 2 copies on Simulated AMD GPU, data verified\n", stdout)
@@ -77,7 +70,7 @@ func TestDemoRunsItsKernelsForTheirScriptedTimes(t *testing.T) {
 }
 
 func TestEveryKindOfTransferMovesItsBytes(t *testing.T) {
-	onEachRuntime(t, func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.HSA(t), func(t *testing.T, r sim.Runtime) {
 		_, ledger := run(t, r, "copies")
 
 		require.ElementsMatch(t, []string{
@@ -88,7 +81,7 @@ func TestEveryKindOfTransferMovesItsBytes(t *testing.T) {
 }
 
 func TestARingWrapsWithManyPacketsToADoorbell(t *testing.T) {
-	onEachRuntime(t, func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.HSA(t), func(t *testing.T, r sim.Runtime) {
 		_, ledger := run(t, r, "many_dispatches", "5000", "64", "0", "48")
 
 		require.Equal(t, map[string]int{"tick 0ns": 5000}, finishedKernels(ledger))
@@ -96,7 +89,7 @@ func TestARingWrapsWithManyPacketsToADoorbell(t *testing.T) {
 }
 
 func TestKernelsOverlapUnlessABarrierOrdersThem(t *testing.T) {
-	onEachRuntime(t, func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.HSA(t), func(t *testing.T, r sim.Runtime) {
 		_, ledger := run(t, r.WithDevices(2), "overlap", "1")
 
 		kernels := map[string]sim.Work{}
@@ -115,7 +108,7 @@ func TestKernelsOverlapUnlessABarrierOrdersThem(t *testing.T) {
 }
 
 func TestTheRuntimeConvertsAFastClockToTheLedgersTimes(t *testing.T) {
-	onEachRuntime(t, func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.HSA(t), func(t *testing.T, r sim.Runtime) {
 		stdout, ledger := run(t, r.WithClock(sim.Clock{Hz: 200e6, DriftPPM: 250_000}), "own_profiling")
 
 		var kernelNS, copyNS int64
@@ -129,7 +122,7 @@ func TestTheRuntimeConvertsAFastClockToTheLedgersTimes(t *testing.T) {
 }
 
 func TestKernelsKeepTheirNamesWhenAddressesAreReused(t *testing.T) {
-	onEachRuntime(t, func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.HSA(t), func(t *testing.T, r sim.Runtime) {
 		stdout, ledger := run(t, r, "reloaded_kernels", "2000")
 
 		require.Equal(t, "addresses reused\n", stdout)
@@ -142,7 +135,7 @@ func TestKernelsKeepTheirNamesWhenAddressesAreReused(t *testing.T) {
 }
 
 func TestTheLedgerOfAKilledProgramHasItsUnfinishedWork(t *testing.T) {
-	onEachRuntime(t, func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.HSA(t), func(t *testing.T, r sim.Runtime) {
 		path := filepath.Join(t.TempDir(), "ledger")
 		require.EqualError(t, r.WithLedger(path).Command(program(t, "never_completed"), "kill").Run(), "signal: killed")
 
@@ -160,7 +153,7 @@ func TestTheLedgerOfAKilledProgramHasItsUnfinishedWork(t *testing.T) {
 }
 
 func TestEachMisuseIsInTheLedger(t *testing.T) {
-	onEachRuntime(t, func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.HSA(t), func(t *testing.T, r sim.Runtime) {
 		_, ledger := r.Run(t, program(t, "misuse"))
 
 		wanted := []string{"empty grid", "kernel object is not mapped", "not a signal", "read of 4096 bytes"}
@@ -172,7 +165,7 @@ func TestEachMisuseIsInTheLedger(t *testing.T) {
 }
 
 func TestRocminfoListsEveryGPU(t *testing.T) {
-	onEachRuntime(t, func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.HSA(t), func(t *testing.T, r sim.Runtime) {
 		rocminfo, r := sim.Rocminfo(t, r.WithDevices(3))
 		stdout, _ := r.Run(t, rocminfo)
 

@@ -22,13 +22,6 @@ func run(t *testing.T, r sim.Runtime, program string, args ...string) (string, *
 	return stdout, ledger
 }
 
-func onEach(t *testing.T, runtimes []sim.Runtime, test func(*testing.T, sim.Runtime)) {
-	t.Helper()
-	for _, r := range runtimes {
-		t.Run(r.Name, func(t *testing.T) { test(t, r) })
-	}
-}
-
 func countNames(work []sim.Work) map[string]int {
 	counts := map[string]int{}
 	for _, w := range work {
@@ -38,7 +31,7 @@ func countNames(work []sim.Work) map[string]int {
 }
 
 func TestDemoRunsItsKernelsAndCopies(t *testing.T) {
-	onEach(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
 		stdout, ledger := run(t, r, "demo")
 		require.Equal(t, "Simulated Intel GPU: ran 150 kernels, and 4 MiB came back intact\n", stdout)
 		require.Equal(t, map[string]int{
@@ -50,7 +43,7 @@ func TestDemoRunsItsKernelsAndCopies(t *testing.T) {
 }
 
 func TestUnifiedRuntimeRunsOnBothAdapters(t *testing.T) {
-	onEach(t, sim.UnifiedRuntime(t), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.UnifiedRuntime(t), func(t *testing.T, r sim.Runtime) {
 		_, ledger := run(t, r, "unified_runtime")
 		require.Equal(t, map[string]int{"scale": 10}, countNames(ledger.OfKind(sim.KindKernel)))
 		require.Len(t, ledger.OfKind(sim.KindCopy), 2)
@@ -68,7 +61,7 @@ func TestEveryKindOfAppendIsInTheLedger(t *testing.T) {
 	newer := map[string][]string{
 		"loader-1.33": {"kernel with_parameters 0", "kernel with_arguments 0", "copy memory 100", "fill memory 200"},
 	}
-	onEach(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
 		for _, list := range []string{"immediate", "regular"} {
 			_, ledger := run(t, r, "every_append", list)
 			var got []string
@@ -81,7 +74,7 @@ func TestEveryKindOfAppendIsInTheLedger(t *testing.T) {
 }
 
 func TestEventsCarryStampsOfTheDeviceClock(t *testing.T) {
-	onEach(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
 		stdout, ledger := run(t, r.WithClock(sim.Clock{Hz: 10_000_000}), "every_event")
 		require.Equal(t, "stamped 3000\nmapped 3000\nstamped_counter_pool 3000\nstamped_intel_counter 3000\n", stdout)
 		require.Equal(t, 3, countNames(ledger.Work)["opened"])
@@ -89,7 +82,7 @@ func TestEventsCarryStampsOfTheDeviceClock(t *testing.T) {
 }
 
 func TestEachExecutionOfAListIsWorkOfItsOwn(t *testing.T) {
-	onEach(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
 		_, ledger := run(t, r, "replay")
 		require.Equal(t, map[string]int{"producer": 15, "consumer": 15}, countNames(ledger.Work))
 		for i := 1; i < len(ledger.Work); i++ {
@@ -99,7 +92,7 @@ func TestEachExecutionOfAListIsWorkOfItsOwn(t *testing.T) {
 }
 
 func TestOnlyAnInOrderListKeepsKernelsApart(t *testing.T) {
-	onEach(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
 		_, ledger := run(t, r, "overlap")
 		require.Len(t, ledger.Work, 4)
 		long, short, before, after := ledger.Work[0], ledger.Work[1], ledger.Work[2], ledger.Work[3]
@@ -110,7 +103,7 @@ func TestOnlyAnInOrderListKeepsKernelsApart(t *testing.T) {
 }
 
 func TestEveryDeviceOfEveryDriverRunsWork(t *testing.T) {
-	onEach(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
 		r = sim.WithSecondDriver(t, r).WithDevices(2).With("GPUTRACE_SIM_SUBDEVICES=2")
 		for _, handles := range []string{"GPUTRACE_SIM_DDI_HANDLES=0", "GPUTRACE_SIM_DDI_HANDLES=1"} {
 			_, ledger := run(t, r.With(handles), "every_device")
@@ -124,7 +117,7 @@ func TestEveryDeviceOfEveryDriverRunsWork(t *testing.T) {
 }
 
 func TestMisuseIsRefusedAndNoted(t *testing.T) {
-	onEach(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
 		stdout, ledger := r.Run(t, testenv.File(t, "testing/programs/levelzero/misuse"))
 		require.Equal(t, "2 events in 3 pools\n", stdout)
 		require.Equal(t, []string{
@@ -148,7 +141,7 @@ func TestMisuseIsRefusedAndNoted(t *testing.T) {
 }
 
 func TestTheInstantSettingSignalsEventsAndRunsNothing(t *testing.T) {
-	onEach(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
+	sim.Each(t, sim.LevelZero(t), func(t *testing.T, r sim.Runtime) {
 		_, ledger := run(t, r.With("GPUTRACE_SIM_INSTANT=1"), "every_event")
 		require.Empty(t, ledger.Work)
 	})
