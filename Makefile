@@ -5,7 +5,7 @@ SETUP := tools/bazel/setup
 PREFIX ?= $(HOME)/.local
 ABSOLUTE_PREFIX = "$$(realpath -ms -- "$(patsubst ~/%,$(HOME)/%,$(PREFIX))")"
 
-.PHONY: test test-spark test-kills test-sanitizers demo bench install install-sim dist check-dist check-install check-reproducible check-fresh generate lint fmt
+.PHONY: test test-spark test-kills test-sanitizers test-endurance demo bench install install-sim dist check-dist check-install check-reproducible check-fresh generate lint fmt
 
 test:
 	@$(SETUP) //...
@@ -19,6 +19,9 @@ test-kills:
 
 test-sanitizers:
 	$(BAZEL) test $(ARGS) $(patsubst %,//testing/robustness:%_test,asan tsan ubsan)
+
+test-endurance:
+	$(BAZEL) test $(ARGS) $(patsubst %,//testing/%:ten_million_launches_test,hsa levelzero)
 
 demo:
 	@$(SETUP) //testing/demo
@@ -48,6 +51,7 @@ check-install:
 	testing/release/consumers.sh
 
 check-reproducible:
+	testing/release/pins.sh
 	testing/release/reproducible.sh
 
 check-fresh:

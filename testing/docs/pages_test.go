@@ -68,6 +68,11 @@ func TestTheGuidesCodeIsTakenFromFilesThatAreCompiled(t *testing.T) {
 	require.Greater(t, checked, 5)
 }
 
+func TestTheWorkspaceInTheDocsIsTheOneThatIsBuilt(t *testing.T) {
+	const path = "testing/release/testdata/workspace/WORKSPACE.in"
+	require.Contains(t, contents(t, path)[path], blocks(pages(t)["docs/install.md"], "starlark")[0])
+}
+
 func TestLinksBetweenPagesLeadToTheirHeadings(t *testing.T) {
 	all := pages(t)
 	link, notInAnchor := regexp.MustCompile(`\]\(([\w./-]+\.md)?(?:#([\w-]+))?\)`), regexp.MustCompile(`[^\w -]`)

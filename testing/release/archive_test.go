@@ -39,11 +39,7 @@ func requireCopiesTraced(t *testing.T, r sim.Runtime, command func(trace string)
 
 func TestTheArchiveIsCompleteAndPortable(t *testing.T) {
 	prefix := unpack.Tar(t, platform)
-	for _, file := range unpack.Extras {
-		content, err := os.ReadFile(filepath.Join(prefix, file))
-		require.NoError(t, err)
-		require.NotEmpty(t, content, file)
-	}
+	unpack.RequireExtras(t, os.DirFS(prefix))
 	unpack.RequirePortable(t, prefix, elf.EM_X86_64)
 }
 

@@ -17,3 +17,6 @@ finish() {
 step() { echo "== $*"; }
 
 clone() { git clone --quiet --no-hardlinks "$checkout" "$1"; }
+
+# Requires a line in a file.
+has() { grep -Eq "$2" "$1" || { echo "no '$2' in:" && cat "$1" && return 1; } >&2; }

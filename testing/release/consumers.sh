@@ -42,9 +42,6 @@ step "a Bazel workspace that depends on this one"
 rm -rf "$workspace" module
 export PATH=$scratch/sim/bin:$PATH XDG_CACHE_HOME=$scratch/cache
 
-# Requires a line in a file.
-has() { grep -Eq "$2" "$1" || { echo "no '$2' in:" && cat "$1" && return 1; } >&2; }
-
 step "several commands at once compile the agent once"
 for rank in 1 2 3; do from-clone/gputrace env --agent-dir >dir.$rank 2>>compiling & done
 wait

@@ -48,10 +48,7 @@ func TestLaptopArchivesHoldTheCommandForTheirPlatformAndNoAgent(t *testing.T) {
 		"windows-amd64": {inWindows, "bin/gputrace.exe"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for _, file := range unpack.Extras {
-				_, err := fs.Stat(c.files, file)
-				require.NoError(t, err)
-			}
+			unpack.RequireExtras(t, c.files)
 			_, err := fs.Stat(c.files, "lib/gputrace")
 			require.ErrorIs(t, err, fs.ErrNotExist)
 
@@ -73,8 +70,10 @@ func platformOf(t *testing.T, binary []byte) string {
 	return "darwin-" + map[macho.Cpu]string{macho.CpuAmd64: "amd64", macho.CpuArm64: "arm64"}[file.Cpu]
 }
 
-func TestTheArm64ArchiveIsPortable(t *testing.T) {
-	unpack.RequirePortable(t, unpack.Tar(t, "linux-arm64"), elf.EM_AARCH64)
+func TestTheArm64ArchiveIsCompleteAndPortable(t *testing.T) {
+	prefix := unpack.Tar(t, "linux-arm64")
+	unpack.RequireExtras(t, os.DirFS(prefix))
+	unpack.RequirePortable(t, prefix, elf.EM_AARCH64)
 }
 
 // emulated returns the command line that runs an arm64 program on glibc 2.17.

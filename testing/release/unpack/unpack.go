@@ -4,6 +4,7 @@ package unpack
 import (
 	"bytes"
 	"debug/elf"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,11 +34,21 @@ func Tar(t *testing.T, platform string) string {
 	return filepath.Join(dir, strings.TrimSuffix(filepath.Base(archive), ".tar.gz"))
 }
 
-// Extras are in every archive.
-var Extras = []string{
+// extras are in every archive.
+var extras = []string{
 	"include/gputrace.h", "include/gputrace_annotate.h", "lib/pkgconfig/gputrace.pc", "share/doc/gputrace/LICENSE",
 	"share/bash-completion/completions/gputrace", "share/fish/vendor_completions.d/gputrace.fish",
 	"share/powershell/gputrace.ps1", "share/zsh/site-functions/_gputrace",
+}
+
+// RequireExtras requires all that an archive has beside its binaries.
+func RequireExtras(t *testing.T, tree fs.FS) {
+	t.Helper()
+	for _, file := range extras {
+		content, err := fs.ReadFile(tree, file)
+		require.NoError(t, err)
+		require.NotEmpty(t, content, file)
+	}
 }
 
 // exports has a pattern for the symbols that each library may put into a traced program.
