@@ -13,6 +13,7 @@ import "embed"
 //go:embed hsa/*.[ch]
 //go:embed hsa/agent/*.[ch]
 //go:embed hsa/description/*.json
+//go:embed hsa/preload/*.[ch]
 //go:embed hsa/probe/*.[ch]
 //go:embed hsa/roctx/*.[ch]
 //go:embed levelzero/*.[ch]

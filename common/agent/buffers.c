@@ -13,6 +13,7 @@
 
 #include "common/agent/file.h"
 #include "common/agent/loss.h"
+#include "common/agent/salvager.h"
 
 static struct gt_file file;
 static struct gt_buffers_header *header;
@@ -54,7 +55,9 @@ const char *gt_buffers_create(const char *trace_path, uint64_t id) {
   snprintf(file.path, sizeof file.path, "%.*s.%s.buffers", (int)(name - trace_path), trace_path, name);
   if (safe_to_map(trace_path) && create(trace_path, id)) return file.path;
   snprintf(file.path, sizeof file.path, "/dev/shm/gputrace-%016" PRIx64 ".buffers", id);
-  return create(trace_path, id) ? file.path : "";
+  if (!create(trace_path, id)) return "";
+  gt_salvager_start(file.path);
+  return file.path;
 }
 
 struct gt_ring *gt_buffers_add_ring(void) {

@@ -37,6 +37,23 @@ static const char *const job_variables[] = {
     "GPUTRACE_RANKS",
 };
 
+// Steps that are started from the shell of `srun --pty` inherit its SLURM_PTY_PORT, but not its terminal.
+// tools/gputrace/internal/launch/team.go does the same.
+static const char *job_variable(const char *name) {
+  const char *value = getenv(name);
+  if (!value || strcmp(name, "SLURM_PTY_PORT") != 0) return value;
+  int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (terminal < 0) return NULL;
+  close(terminal);
+  return value;
+}
+
+static bool is_slurm_shell(const char *step) {
+  const uint64_t first_special_step = 0xfffffff0;
+  char *end;
+  return strtoull(step, &end, 10) >= first_special_step || *end || job_variable("SLURM_PTY_PORT");
+}
+
 struct facts {
   char *at, *end;
 };
@@ -86,7 +103,7 @@ size_t gt_facts_write(char text[GT_FACTS_BYTES], uint64_t id, const char *buffer
   add(&facts, "id", "%" PRIu64, id);
   add(&facts, "buffers", "%s", buffers_path);
   for (size_t i = 0; i < GT_LENGTH(job_variables); i++) {
-    const char *value = getenv(job_variables[i]);
+    const char *value = job_variable(job_variables[i]);
     if (value) add(&facts, job_variables[i], "%s", value);
   }
   return (size_t)(facts.at - text);
@@ -103,7 +120,9 @@ bool gt_rank_is_left_out(void) {
   };
   for (size_t i = 0; i < GT_LENGTH(launchers); i++) {
     const char *rank = getenv(launchers[i].rank), *needed = getenv(launchers[i].needs);
-    if (rank && *rank && needed && *needed) return !gt_listed("GPUTRACE_RANKS", strtoull(rank, NULL, 10), true);
+    if (!rank || !*rank || !needed || !*needed) continue;
+    if (strcmp(launchers[i].rank, "SLURM_PROCID") == 0 && is_slurm_shell(needed)) break;
+    return !gt_listed("GPUTRACE_RANKS", strtoull(rank, NULL, 10), true);
   }
   return false;
 }

@@ -47,6 +47,8 @@ void gt_settings_read(void) {
   struct gt_settings *s = &gt_settings;
   s->left_out = gt_rank_is_left_out();
   s->recording = snprintf(s->output, sizeof s->output, "%s", gt_setting("GPUTRACE_OUTPUT")) > 0 && !s->left_out;
+  snprintf(s->command, sizeof s->command, "%s", gt_setting("GPUTRACE_COMMAND"));
+  snprintf(s->launcher_host, sizeof s->launcher_host, "%s", gt_setting("GPUTRACE_LAUNCHER_HOST"));
   s->fold = !*gt_setting("GPUTRACE_NO_FOLD");
   s->time_device = !*gt_setting("GPUTRACE_NO_DEVICE");
   s->max_size = strtoull(gt_setting("GPUTRACE_MAX_SIZE"), NULL, 10);

@@ -13,8 +13,9 @@ struct gt_settings {
   bool time_device;  // GPUTRACE_NO_DEVICE is not.
   uint64_t max_size;
   char output[PATH_MAX];
-  bool stacks;                            // Some function is stacked.
-  bool skipped[GT_OPS], stacked[GT_OPS];  // By function id.
+  char command[PATH_MAX], launcher_host[72];  // Either may be "".
+  bool stacks;                                // Some function is stacked.
+  bool skipped[GT_OPS], stacked[GT_OPS];      // By function id.
 };
 
 GT_SHARED struct gt_settings gt_settings;

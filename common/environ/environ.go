@@ -2,6 +2,7 @@
 package environ
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -68,11 +69,22 @@ func (e *Env) add(key, separator, item, longer string) {
 func (e *Env) Preloadable(dir, file string) string {
 	// AddressSanitizer otherwise refuses to start after any preloaded library.
 	e.Append("ASAN_OPTIONS", ":", "verify_asan_link_order=0")
+	path := ForEachPlatform(dir, file)
 	if strings.Contains(dir, " ") { // which ends a path in LD_PRELOAD
 		e.Append("LD_LIBRARY_PATH", ":", dir)
+		e.Append("LD_LIBRARY_PATH", ":", filepath.Dir(path))
 		return file
 	}
-	return filepath.Join(dir, file)
+	return path
+}
+
+// ForEachPlatform returns a library's path for the dynamic linker. Where dir has a folder for each platform, a 32-bit
+// program then finds a library that it can load. A shell that expands the path leaves the plain one.
+func ForEachPlatform(dir, file string) string {
+	if _, err := os.Stat(filepath.Join(dir, "i686", file)); err != nil {
+		return filepath.Join(dir, file)
+	}
+	return filepath.Join(dir, "$PLATFORM", file)
 }
 
 // Pairs returns the whole environment as KEY=value pairs.

@@ -11,7 +11,7 @@ import (
 
 // NotAttached says why the HSA runtime may not have loaded the agent.
 const NotAttached = "HSA attaches in the first hsa_init that succeeds, " +
-	"and only if HSA_TOOLS_LIB still names the agent by then."
+	"unless the program's environment lost both HSA_TOOLS_LIB and LD_PRELOAD."
 
 // toolPath escapes what HSA_TOOLS_LIB gives a meaning to.
 var toolPath = strings.NewReplacer(`\`, `\\`, `"`, `\"`, ` `, `\ `)
@@ -19,9 +19,11 @@ var toolPath = strings.NewReplacer(`\`, `\\`, `"`, `\"`, ` `, `\ `)
 var anyAgent = regexp.MustCompile(`(\\.|[^ \\])*/libgputrace\.so( |$)`)
 
 // Prepare makes a program and its children load the agent in agentDir when they start HSA, after the user's own tools.
-// It returns a few words on how. A process that does not start HSA loads nothing.
+// It returns a few words on how.
 func Prepare(env *environ.Env, agentDir string) (way string, err error) {
 	InProcess(env, agentDir)
+	// For a program that overwrites the list.
+	env.Append("LD_PRELOAD", ":", env.Preloadable(agentDir, "libgputrace-hsa-preload.so"))
 	return "HSA_TOOLS_LIB", nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"testing"
 
@@ -35,13 +34,15 @@ func TestEachLaunchersRankAndJobAreRecognised(t *testing.T) {
 		variables, job string
 		size           int
 	}{
-		"Slurm":                {slurm, "77.2", 3},
-		"Slurm with PMIx":      {slurm + "PMIX_RANK=$r PMIX_NAMESPACE=slurm.pmix.77.2", "77.2", 3},
-		"Slurm with PMI-2":     {slurm + "PMI_RANK=$r PMI_SIZE=3 PMI_JOBID=77.2", "77.2", 3},
-		"PALS":                 {"PALS_RANKID=$r PALS_APID=a-b PMI_RANK=$r PMI_SIZE=3", "a-b", 3},
-		"PMI inside Slurm":     {outerSlurm + "PMI_RANK=$r PMI_SIZE=3", "", 3},
-		"PMIx, with no size":   {"PMIX_RANK=$r PMIX_NAMESPACE=prterun/1@1", "prterun/1@1", 0},
-		"torchrun inside srun": {outerSlurm + "RANK=$r WORLD_SIZE=3 TORCHELASTIC_RUN_ID=none TORCHELASTIC_RESTART_COUNT=0", "none", 3},
+		"Slurm":                           {slurm, "77.2", 3},
+		"Slurm from an interactive shell": {slurm + "SLURM_PTY_PORT=1 setsid -w", "77.2", 3},
+		"Slurm with PMIx":                 {slurm + "PMIX_RANK=$r PMIX_NAMESPACE=slurm.pmix.77.2", "77.2", 3},
+		"Slurm with PMI-2":                {slurm + "PMI_RANK=$r PMI_SIZE=3 PMI_JOBID=77.2", "77.2", 3},
+		"PALS":                            {"PALS_RANKID=$r PALS_APID=a-b PMI_RANK=$r PMI_SIZE=3", "a-b", 3},
+		"PALS with PMIx":                  {"PALS_RANKID=$r PALS_APID=a-b PMIX_RANK=$r PMIX_NAMESPACE=a-b", "a-b", 0},
+		"PMI inside Slurm":                {outerSlurm + "PMI_RANK=$r PMI_SIZE=3", "", 3},
+		"PMIx, with no size":              {"PMIX_RANK=$r PMIX_NAMESPACE=prterun/1@1", "prterun/1@1", 0},
+		"torchrun inside srun":            {outerSlurm + "RANK=$r WORLD_SIZE=3 TORCHELASTIC_RUN_ID=none TORCHELASTIC_RESTART_COUNT=0", "none", 3},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -54,6 +55,23 @@ func TestEachLaunchersRankAndJobAreRecognised(t *testing.T) {
 				places = append(places, trace.Place{Rank: p.Rank, Ranks: p.Ranks, Job: p.Job})
 			}
 			require.Equal(t, []trace.Place{{Rank: 0, Ranks: c.size, Job: c.job}, {Rank: 2, Ranks: c.size, Job: c.job}}, places)
+		})
+	}
+}
+
+func TestTheShellOfAnAllocationIsNoRank(t *testing.T) {
+	t.Parallel()
+	const task0 = "SLURM_JOB_ID=77 SLURM_NTASKS=3 SLURM_PROCID=0 "
+	for name, variables := range map[string]string{
+		"sbatch":     task0,
+		"salloc":     task0 + "SLURM_STEP_ID=4294967290",
+		"srun --pty": task0 + "SLURM_STEP_ID=0 SLURM_PTY_PORT=1 " + subject.Program(t, "on_a_terminal"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			run := newRun(t)
+			run.Start(t, launch("0", variables), run.Record(t, "--ranks", "1"), subject.Case(t, "works")).Succeed(t).RequireWhole(t).RequireTidy(t)
+			require.Equal(t, []int{-1}, ranks(run.Trace))
 		})
 	}
 }
@@ -97,6 +115,24 @@ func TestARestartByTorchrunGetsATraceOfItsOwn(t *testing.T) {
 	second.Start(t, launch("0 1", torchrun+"1"), first.Record(t), subject.Case(t, "works")).Wait(t).RequireWhole(t)
 }
 
+func TestNodesThatCountTorchrunsRestartsDifferentlyStillShareEach(t *testing.T) {
+	t.Parallel()
+	// Only a node whose own worker failed counts a restart, and none counts one for a node that joins.
+	const torchrun = "RANK=$r TORCHELASTIC_RUN_ID=a GROUP_WORLD_SIZE=2 "
+	first := newRun(t)
+	for i, attempt := range []struct{ ranks, variables string }{
+		{"0 1", "WORLD_SIZE=2 TORCHELASTIC_RESTART_COUNT=0"},
+		{"0 1", "WORLD_SIZE=2 TORCHELASTIC_RESTART_COUNT=$r"},
+		{"0 1 2", "WORLD_SIZE=3 TORCHELASTIC_RESTART_COUNT=$((r % 2))"},
+	} {
+		run := newRun(t)
+		run.Dir = first.Dir + []string{"", ".restart-1", ".restart-2"}[i]
+		run.Start(t, launch(attempt.ranks, torchrun+attempt.variables), first.Record(t), subject.Case(t, "works")).Succeed(t).RequireWhole(t)
+		require.Empty(t, run.Stdout, run.Stderr)
+		require.Equal(t, "["+attempt.ranks+"]", fmt.Sprint(ranks(run.Trace)))
+	}
+}
+
 func TestARankWithADirectoryOfItsOwnSummarizesThat(t *testing.T) {
 	t.Parallel()
 	run := newRun(t)
@@ -110,15 +146,8 @@ func TestEachRanksLauncherSalvagesItsOwnNodeAtOnce(t *testing.T) {
 	run.OnMachine(t, "MACHINE_NFS="+run.Dir)
 	run.Start(t, launch("0 1", slurm), run.Record(t), subject.Case(t, "aborts")).Wait(t)
 	require.Equal(t, "status 134\nstatus 134\n", run.Stdout)
-	paths, err := trace.Files(run.Dir)
-	require.NoError(t, err)
-	for _, path := range paths {
-		content, err := os.ReadFile(path)
-		require.NoError(t, err)
-		_, name, found := strings.Cut(string(content), "\x00/dev/shm/")
-		require.True(t, found)
-		name, _, _ = strings.Cut(name, "\x00")
-		require.NoFileExists(t, "/dev/shm/"+name)
+	for _, path := range sharedBuffers(t, run.Dir) {
+		require.NoFileExists(t, path)
 	}
 	run.RequireWhole(t).RequireTimed(t)
 }

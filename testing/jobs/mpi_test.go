@@ -139,7 +139,7 @@ func TestRanksThatAreNotChosenRunUntraced(t *testing.T) {
 func TestRanksThatLoseTheEnvironmentAreReportedAbsent(t *testing.T) {
 	eachMPIAndForm(t, scenario.NewestAdapters(t)[:1], func(t *testing.T, m mpi, a scenario.Adapter, f form) {
 		j := newJob(t, m, a)
-		scrub := subject.Shell(`case $MACHINE_HOST in *.3) unset HSA_TOOLS_LIB; esac`)
+		scrub := subject.Shell(`case $MACHINE_HOST in *.3) unset HSA_TOOLS_LIB GPUTRACE_AGENT_DIR; esac`)
 		j.Start(t, f(j.mpiexec, j.Record(t)), scrub, subject.Case(t, "works_together", "4")).Succeed(t)
 		require.Contains(t, j.Stderr, "no trace of ranks 2-3 of 4")
 	})
@@ -157,22 +157,62 @@ func TestAJobInWhichARankCrashesFailsAsUntracedAndKeepsEveryCall(t *testing.T) {
 	})
 }
 
+func TestRanksThatDieWithNoLauncherOnTheirNodeAreSalvagedThere(t *testing.T) {
+	t.Parallel()
+	for _, m := range mpis {
+		for _, a := range scenario.NewestAdapters(t) {
+			t.Run(m.pkg+"/"+a.Name, func(t *testing.T) {
+				t.Parallel()
+				j := newJob(t, m, a)
+				// The launcher could reach these nodes' shared memory, so it is kept waiting.
+				script := []string{"sh", "-c", `"$@"; echo "job over"; until [ -e "$GO" ]; do sleep 0.01; done`, "sh"}
+				j.Start(t, j.Record(t, "--quiet"), script, j.mpiexec, subject.Case(t, "one_of_all_aborts", "4")).AwaitOutput(t, "job over")
+				buffers := sharedBuffers(t, j.Dir)
+				require.Len(t, buffers, 4)
+				awaitRemoval(t, buffers...)
+				j.Await(t, func(t *trace.Trace) bool {
+					return !slices.ContainsFunc(t.Processes, func(p *trace.Process) bool { return p.State != trace.Stopped })
+				})
+				j.Go(t)
+				j.Succeed(t).RequireWhole(t)
+			})
+		}
+	}
+}
+
 func TestOpenMPIForwardsBesideTheUsersOwnList(t *testing.T) {
 	t.Parallel()
+	script := []string{"sh", "-c", `cd / && exec "$(command -v mpiexec)" "$@"`, "sh"}
 	for name, c := range map[string]struct {
 		env, before, flags []string
-		dir                string
+		dir, config        string
 	}{
-		"in the environment":     {env: []string{"OMPI_MCA_mca_base_env_list=OWN=kept"}},
-		"on the command line":    {flags: []string{"--mca", "mca_base_env_list", "OWN=kept"}},
-		"as -x below a script":   {before: subject.Shell("cd /"), flags: []string{"-x", "OWN=kept"}},
-		"as -x with an odd path": {flags: []string{"-x", "OWN=kept"}, dir: `a,b:"$c"`},
+		"in the environment":               {env: []string{"OMPI_MCA_mca_base_env_list=OWN=kept"}},
+		"on the command line":              {flags: []string{"--mca", "mca_base_env_list", "OWN=kept"}},
+		"in a configuration file":          {config: "mca_base_env_list = OWN=kept;OTHER=a:b"},
+		"in a file with its own delimiter": {config: "mca_base_env_list = OWN=kept+OTHER=1\nmca_base_env_list_delimiter = +"},
+		"in a file below a script": {
+			config: "mca_base_env_list = OWN=kept", before: script,
+		},
+		"as -x in a file for --tune": {config: "-x OWN=kept", flags: []string{"--tune", "tune.conf"}},
+		"as -x below a script":       {before: script, flags: []string{"-x", "OWN=kept"}},
+		"as -x with an odd path":     {flags: []string{"-x", "OWN=kept"}, dir: `a,b:"$c"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			j := newJob(t, mpis[0], scenario.NewestAdapters(t)[1])
 			j.Dir += c.dir
-			j.Setenv(c.env...).Start(t, j.Record(t, "--quiet"), c.before, j.mpiexec, c.flags, subject.Shell(`echo "$OWN"`), subject.Case(t, "works"))
+			home, config := j.Path("home"), ".openmpi/mca-params.conf"
+			if slices.Contains(c.flags, "--tune") {
+				config = "tune.conf"
+			}
+			require.NoError(t, os.MkdirAll(filepath.Join(home, ".openmpi"), 0o700))
+			require.NoError(t, os.WriteFile(filepath.Join(home, config), []byte(c.config+"\n"), 0o600))
+			j.Setenv("HOME="+home, "PATH="+filepath.Dir(j.mpiexec[0])).Setenv(c.env...)
+			if c.before != nil {
+				j.mpiexec = j.mpiexec[1:] // The script names it.
+			}
+			j.Start(t, []string{"env", "-C", home}, j.Record(t, "--quiet"), c.before, j.mpiexec, c.flags, subject.Shell(`echo "$OWN"`), subject.Case(t, "works"))
 			require.Equal(t, strings.Repeat("kept\n", 4), j.Succeed(t).Stdout)
 			require.Equal(t, []int{0, 1, 2, 3}, ranks(j.RequireWhole(t).Trace))
 			require.NotContains(t, j.Stderr, "gputrace: ")

@@ -1,6 +1,7 @@
 package robustness_test
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -82,17 +83,20 @@ func TestARelativeTraceStaysPutWhenTheProgramChangesDirectory(t *testing.T) {
 	})
 }
 
-func TestAProgramThatOverwritesTheToolListFirstIsToldWhyItHasNoTrace(t *testing.T) {
-	onEach(t, func(t *testing.T, a scenario.Adapter) {
-		command := subject.Case(t, "overwrites_its_environment", "early")
-		run := subject.New(t, a)
-		run.Start(t, run.Record(t), command).Succeed(t).RequireLike(t, subject.New(t, a).Start(t, command).Wait(t))
-		if a.Vendor == sim.VendorHSA {
-			require.Contains(t, run.Stderr, "HSA_TOOLS_LIB")
-		} else {
-			run.RequireWhole(t)
-		}
-	})
+func TestAProgramThatOverwritesTheToolListIsTracedAndKeepsItsOwn(t *testing.T) {
+	t.Parallel()
+	for name, tool := range map[string]string{"with a tool": subject.Program(t, "libown_tool.so"), "with nothing": ""} {
+		t.Run(name, func(t *testing.T) {
+			onEach(t, func(t *testing.T, a scenario.Adapter) {
+				run := compare(t, a, subject.Case(t, "overwrites_the_tool_list", tool)).Succeed(t).RequireWhole(t).RequireTimed(t)
+				require.Len(t, run.Trace.Processes, 2)
+				require.Contains(t, run.Stdout, "tools: "+cmp.Or(tool, "none")+"\n")
+				if tool != "" && a.Vendor == sim.VendorHSA {
+					require.Equal(t, 2, strings.Count(run.Stdout, "own tool was loaded"))
+				}
+			})
+		})
+	}
 }
 
 func TestProcessesWithOnePidGetAFileEach(t *testing.T) {
@@ -147,6 +151,30 @@ func TestAProgramWithNoGPURunsAsEverAndLeavesNothing(t *testing.T) {
 				require.NoDirExists(t, run.Dir)
 			})
 		}
+	}
+}
+
+func TestA32BitChildSaysNothingOfTheAgentAndItsSiblingIsTraced(t *testing.T) {
+	t.Parallel()
+	linker := filepath.Join(testenv.Installed(t, "hip").Prefix, "../lib32/ld-linux.so.2") // Its compiler brings one.
+	lone := newLoneSite(t)
+	for name, gputrace := range map[string][]string{
+		"installed":                    {subject.Gputrace(t)},
+		"installed in an awkward path": {install(t, filepath.Join(t.TempDir(), "my tools"))},
+		"as an auditor":                {"GPUTRACE_LEVELZERO_WAY=audit", subject.Gputrace(t)},
+		"alone":                        append(lone.enter(t), lone.command),
+	} {
+		t.Run(name, func(t *testing.T) {
+			onNewest(t, func(t *testing.T, a scenario.Adapter) {
+				run := subject.New(t, a).Setenv("SILENT=1")
+				// The simulated GPU's own library must stay out of the child.
+				script := `LD_PRELOAD=$(echo "$LD_PRELOAD" | tr : '\n' | grep '\(^\|/\)libgputrace[^/]*$' | paste -sd:) "$0" "$1"; shift; exec "$@"`
+				run.Start(t, gputrace, []string{"record", "--quiet", "-o", run.Dir, "--", "sh", "-c", script, linker, subject.Program(t, "no_gpu_32_dynamic")},
+					subject.Case(t, "works")).Succeed(t).RequireWhole(t)
+				require.Equal(t, "no GPU here\n", run.Stdout)
+				require.Empty(t, run.Stderr)
+			})
+		})
 	}
 }
 

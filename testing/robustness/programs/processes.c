@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 #include <sys/stat.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "testing/robustness/programs/cases.h"
@@ -128,6 +129,22 @@ CASE(calls_in_a_signal_handler) {
   return 0;
 }
 
+// It must find none, and no other process may keep its pipe open.
+CASE(looks_for_children) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGCHLD);
+  sigprocmask(SIG_BLOCK, &signals, NULL);
+  int ends[2];
+  MUST(pipe(ends) == 0);
+  gpu_start();
+  close(ends[1]);
+  MUST(read(ends[0], &(char){0}, 1) == 0);
+  MUST(waitpid(-1, NULL, WNOHANG | __WALL) == -1);
+  sigpending(&signals);
+  return sigismember(&signals, SIGCHLD);
+}
+
 // A thread of the agent's that had the signal unblocked would die of it.
 CASE(waits_for_a_signal) {
   sigset_t wanted;
@@ -166,11 +183,21 @@ CASE(changes_directory) {
 }
 
 CASE(overwrites_its_environment) {
-  bool early = *argument;
-  if (early) setenv("HSA_TOOLS_LIB", "", true);
   gpu_start();
   clearenv();
   make_calls(30000);
   run_kernels(1);
+  return 0;
+}
+
+// It names the argument as the only tool, or none, for itself and for a child.
+CASE(overwrites_the_tool_list) {
+  MUST((*argument ? setenv("HSA_TOOLS_LIB", argument, true) : unsetenv("HSA_TOOLS_LIB")) == 0);
+  pid_t child = fork();
+  if (child == 0) become_worker();
+  reap(child);
+  gpu_start();
+  run_kernels(1);
+  say("tools: %s", getenv("HSA_TOOLS_LIB") ?: "none");
   return 0;
 }

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -80,7 +82,7 @@ func unpack(files fs.FS, parent string) (string, error) {
 			return "", err
 		}
 	}
-	return dir, nil
+	return dir, addPlatforms(dir, slices.Collect(maps.Keys(contents)))
 }
 
 // makePrivate makes a directory if need be, and returns its absolute path with no links.

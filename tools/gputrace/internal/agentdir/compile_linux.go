@@ -37,10 +37,14 @@ func compiled() (string, error) {
 		if err == nil {
 			dir, err = makePrivate(filepath.Join(dir, name))
 		}
-		if err == nil {
-			return dir, buildOnce(recipe, dir)
+		if err != nil {
+			errs = append(errs, err)
+			continue
 		}
-		errs = append(errs, err)
+		if err := buildOnce(recipe, dir); err != nil {
+			return "", err
+		}
+		return dir, addPlatforms(dir, recipe.Names())
 	}
 	return "", fmt.Errorf("no place to build the agent; set XDG_CACHE_HOME or use `make install`: %w", errors.Join(errs...))
 }

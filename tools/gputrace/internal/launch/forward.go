@@ -27,17 +27,24 @@ func (o *Output) Forward(env *environ.Env, args []string) {
 
 	// Open MPI 4 takes either a list or -x options, which may be in a file, and ends the job if it gets both.
 	const list = "mca_base_env_list"
-	separator := cmp.Or(env.Get("OMPI_MCA_"+list+"_delimiter"), ";")
+	settings := openMPISettings(args)
+	users := cmp.Or(env.Get("OMPI_MCA_"+list), settings[list])
+	separator := cmp.Or(env.Get("OMPI_MCA_"+list+"_delimiter"), settings[list+"_delimiter"], ";")
 	more := separator + strings.Join(names, separator)
 	file := filepath.Join(o.scratch(), "openmpi.conf")
+	tune := slices.IndexFunc(args, func(arg string) bool { return arg == "--tune" || arg == "-tune" })
 	switch i := slices.Index(args, list); {
 	case i >= 0 && i+1 < len(args):
 		args[i+1] += more
-	case env.Get("OMPI_MCA_"+list) != "":
-		env.Set("OMPI_MCA_"+list, env.Get("OMPI_MCA_"+list)+more)
+	case users != "":
+		env.Set("OMPI_MCA_"+list, users+more)
 	case !strings.ContainsAny(file, specialInPaths) && os.WriteFile(file, []byte("-x "+strings.Join(names, "\n-x ")+"\n"), 0o600) == nil:
 		env.Append("OMPI_MCA_mca_base_envar_file_prefix", ",", file)
-	case !slices.Contains(args, "--tune") && !slices.Contains(args, "-tune"):
+		// The flag takes the variable's place. Other programs have flags of that name.
+		if tune > 0 && tune+1 < len(args) && len(settings) > 0 && slices.ContainsFunc(args[:tune], isMPILauncher) {
+			args[tune+1] += "," + file
+		}
+	case tune < 0:
 		// This is where it keeps what such files say, so it would take the place of the user's own.
 		env.Set("OMPI_MCA_"+list+"_internal", strings.Join(names, ";"))
 	}

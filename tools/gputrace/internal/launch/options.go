@@ -3,6 +3,7 @@ package launch
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -56,6 +57,9 @@ func (o *Options) Environment(base []string) (*environ.Env, error) {
 		return nil, err
 	}
 	env.Set("GPUTRACE_AGENT_DIR", dir)
+	command, _ := os.Executable() // With none, the agent starts no salvager.
+	env.Set("GPUTRACE_COMMAND", command)
+	SetLauncherHost(env, "")
 	for _, b := range Backends {
 		if _, err := b.Prepare(env, dir); err != nil {
 			return nil, fmt.Errorf("%s: %w", b.Runtime, err)
@@ -69,6 +73,9 @@ func (o *Options) Environment(base []string) (*environ.Env, error) {
 
 // SetOutput has traces written into a directory, given by its absolute path.
 func SetOutput(env *environ.Env, dir string) { env.Set("GPUTRACE_OUTPUT", dir) }
+
+// SetLauncherHost names the host on which a launcher salvages buffers. On any other the agent sees to that.
+func SetLauncherHost(env *environ.Env, host string) { env.Set("GPUTRACE_LAUNCHER_HOST", host) }
 
 func switched(on bool) func() (string, error) {
 	return func() (string, error) {

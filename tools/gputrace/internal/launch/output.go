@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -32,28 +33,44 @@ type Output struct {
 // Claim takes a directory that is absent or empty, or joins the other ranks of this process's job in it. With no name it
 // makes one up: from the program's and the time, or from the job's.
 func Claim(name, program string) (*Output, error) {
-	place := trace.FindPlace(os.Getenv)
-	stem, suffix := filepath.Base(program)+time.Now().Format("-20060102-150405"), ""
+	place := trace.FindPlace(jobVariable)
+	stem := filepath.Base(program) + time.Now().Format("-20060102-150405")
 	if inJob(place) {
 		stem = strings.TrimSuffix("job-"+fileName(place.Job), "-")
 	}
 	// torchrun starts all ranks again after a failure. That is another run, which must not fail for want of a directory.
-	if n := os.Getenv("TORCHELASTIC_RESTART_COUNT"); n != "" && n != "0" {
-		suffix = ".restart-" + fileName(n)
-	}
-	if name != "" {
-		if suffix != "" {
-			name = filepath.Clean(name) + suffix
-		}
-		return claim(name, place)
-	}
-	name = stem + suffix + ".trace"
-	for n := 2; ; n++ {
-		if out, err := claim(name, place); !errors.Is(err, errTaken) {
+	// A node counts only the restarts for its own failures, so with several the count may be too low.
+	restart, _ := strconv.Atoi(os.Getenv("TORCHELASTIC_RESTART_COUNT"))
+	nodes, _ := strconv.Atoi(os.Getenv("GROUP_WORLD_SIZE"))
+	for copies := 1; ; {
+		out, err := claim(nameFor(name, stem, copies, restart), place)
+		switch {
+		case !errors.Is(err, errTaken):
 			return out, err
+		case nodes > 1 || restart > 0:
+			restart++
+		case name == "":
+			copies++
+		default:
+			return nil, err
 		}
-		name = fmt.Sprintf("%s-%d%s.trace", stem, n, suffix)
 	}
+}
+
+func nameFor(given, stem string, copies, restart int) string {
+	suffix := ""
+	if restart > 0 {
+		suffix = fmt.Sprint(".restart-", restart)
+	}
+	switch {
+	case given != "" && suffix == "":
+		return given
+	case given != "":
+		return filepath.Clean(given) + suffix
+	case copies > 1:
+		return fmt.Sprintf("%s-%d%s.trace", stem, copies, suffix)
+	}
+	return stem + suffix + ".trace"
 }
 
 var errTaken = errors.New("is not empty; remove it or choose another directory with -o")
