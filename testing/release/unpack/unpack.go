@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -54,6 +55,7 @@ func RequireExtras(t *testing.T, tree fs.FS) {
 // exports has a pattern for the symbols that each library may put into a traced program.
 var exports = map[string]string{
 	"libgputrace.so":                    "OnLoad|OnUnload|rocprofiler_set_api_table|gputrace_get_api(_to_annotate)?|gputrace_levelzero_wrap",
+	"libgputrace-hsa-preload.so":        "getenv",
 	"libgputrace-itt.so":                "__itt_api_init",
 	"libgputrace-roctx.so":              `dlsym|roctx\w+`,
 	"libgputrace-levelzero-alias.so":    "",
@@ -63,18 +65,31 @@ var exports = map[string]string{
 	"libgputrace-levelzero-preload.so":  "dlopen",
 }
 
+// for32Bits matches the empty libraries that a 32-bit program loads in place of ours.
+var for32Bits = regexp.MustCompile(`^lib/gputrace/i[56]86/`)
+
 // RequirePortable requires that every binary in a Linux tree is for the machine, needs only glibc 2.17, exports only
 // what it should, and has no path of the machine that built it.
 func RequirePortable(t *testing.T, prefix string, machine elf.Machine) {
 	t.Helper()
-	agent, err := filepath.Glob(prefix + "/lib/gputrace/*")
-	require.NoError(t, err)
-	require.Contains(t, agent, prefix+"/lib/gputrace/libgputrace.so")
-	for _, path := range append(agent, prefix+"/bin/gputrace") {
-		t.Run(filepath.Base(path), func(t *testing.T) {
+	binaries := []string{"bin/gputrace"}
+	require.NoError(t, fs.WalkDir(os.DirFS(prefix), "lib/gputrace", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			binaries = append(binaries, name)
+		}
+		return err
+	}))
+	require.Contains(t, binaries, "lib/gputrace/libgputrace.so")
+	for _, name := range binaries {
+		t.Run(name, func(t *testing.T) {
+			path := filepath.Join(prefix, name)
 			file, err := elf.Open(path)
 			require.NoError(t, err)
 			defer file.Close()
+			if machine == elf.EM_X86_64 && for32Bits.MatchString(name) {
+				require.Equal(t, elf.EM_386, file.Machine)
+				return
+			}
 			require.Equal(t, machine, file.Machine)
 			requireOnlyOldGlibc(t, file)
 			if strings.HasSuffix(path, ".so") {

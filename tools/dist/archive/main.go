@@ -78,7 +78,7 @@ func addAll(top string, files fs.FS, add adder) error {
 			return err
 		}
 		mode := fs.FileMode(0o644)
-		if dir := path.Dir(name); dir == "bin" || dir == "lib/gputrace" {
+		if strings.HasPrefix(name, "bin/") || strings.HasPrefix(name, "lib/gputrace/") {
 			mode = 0o755
 		}
 		w, err := add(path.Join(top, name), mode, int64(len(content)))
