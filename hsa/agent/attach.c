@@ -24,7 +24,8 @@ static void attach(const struct gt_hsa_root *root) {
 GT_EXPORT bool OnLoad(const struct gt_hsa_root *root, uint64_t major, uint64_t failed_count,
                       const char *const *failed) {
   (void)major, (void)failed_count, (void)failed;
-  if (!loaded && !registered) attach(root);
+  // A start that was only registered ends with no word, and the ninth registration is refused.
+  if (!loaded && (!registered || gt_hsa_tables_are_restored(root))) attach(root);
   loaded = true;
   registered = false;
   return true;
@@ -67,7 +68,7 @@ int rocprofiler_set_api_table(const char *name, uint64_t version, uint64_t insta
     registered = true;
     attach(tables[0]);
   }
-  // Success would make the runtime skip the user's other tools.
-  bool would_skip_tools = !displaced && is_set("HSA_TOOLS_LIB") && !is_set("HSA_TOOLS_ROCPROFILER_V1_TOOLS");
-  return would_skip_tools ? 1 : status;
+  // Success would make the runtime skip the user's other tools, listed or linked, unless it is told not to.
+  const char *keeps_tools = getenv("HSA_TOOLS_ROCPROFILER_V1_TOOLS");
+  return displaced || (keeps_tools && strcmp(keeps_tools, "1") == 0) ? status : 1;
 }

@@ -111,6 +111,11 @@ GT_INLINE void describe(struct gt_work *work, const struct launch *launch) {
   work->kernel = gt_hsa_kernel(p->kernel_object, launch->proxy->device);
   work->grid[0] = p->grid_size_x, work->grid[1] = p->grid_size_y, work->grid[2] = p->grid_size_z;
   work->group[0] = p->workgroup_size_x, work->group[1] = p->workgroup_size_y, work->group[2] = p->workgroup_size_z;
+  if (GT_UNLIKELY(gt_aql_has_clusters(launch->packet->first_word))) {
+    const struct gt_amd_cluster_dispatch *c = &launch->packet->clusters;
+    const uint64_t counts[] = {c->count_x, c->count_y, c->count_z};
+    for (int i = 0; i < 3; i++) work->grid[i] = counts[i] * c->size[i] * work->group[i];
+  }
   work->shared_bytes = p->group_segment_size;
   work->private_bytes = p->private_segment_size;
 }
@@ -122,9 +127,7 @@ GT_INLINE void submit(struct gt_work *work, const struct launch *launch) {
   work->external = launch->launcher.external;
 }
 
-static bool may_overlap(uint32_t first_word) {
-  return gt_aql_type(first_word) == HSA_PACKET_TYPE_KERNEL_DISPATCH && !(first_word & BARRIER_BIT);
-}
+static bool may_overlap(uint32_t first_word) { return gt_aql_is_kernel(first_word) && !(first_word & BARRIER_BIT); }
 
 // A barrier behind a kernel holds up those that were free to overlap it. So in a queue that has any such, a kernel
 // keeps its signal if no other work has it, and the times are read from there.
@@ -189,7 +192,7 @@ static bool is_untraced(struct gt_hsa_proxy *proxy, uint64_t index) {
 static void put_packet(struct gt_hsa_proxy *proxy, const union gt_aql_packet *packet, uint64_t index,
                        struct launcher ringer) {
   if (!gt_hsa_give_back(packet->dispatch.completion_signal)) proxy->raises_signals = true;
-  if (gt_aql_type(packet->first_word) != HSA_PACKET_TYPE_KERNEL_DISPATCH) return put_unchanged(proxy, packet);
+  if (!gt_aql_is_kernel(packet->first_word)) return put_unchanged(proxy, packet);
   struct launch launch = {proxy, packet, launcher_of(proxy, index, ringer)};
   if (GT_UNLIKELY(GT_RELAXED(gt_subscribers[GPUTRACE_KERNEL_LAUNCH])) && !is_untraced(proxy, index)) {
     announce_kernel(&launch);
@@ -254,6 +257,10 @@ static void forward(struct gt_hsa_proxy *proxy, struct launcher ringer) {
     GT_PUBLISH(proxy->forwarded, index + 1);
   }
   if (proxy->back_write == first) return;
+  if (GT_UNLIKELY(proxy->ring_on_device)) {  // Over PCIe, only a read shows that the packets have arrived.
+    drain_stores();
+    (void)*(volatile uint32_t *)&slot_of(proxy->back, proxy->back_write - 1)->first_word;
+  }
   GT_REAL(hsa_queue_store_write_index_screlease)(proxy->back, proxy->back_write);
   GT_REAL(hsa_signal_store_screlease)(proxy->back->doorbell_signal, proxy->back_write - 1);
 }

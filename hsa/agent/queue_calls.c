@@ -1,12 +1,9 @@
 #include "hsa/agent/queue_calls.h"
 
+#include <string.h>
+
 #include "hsa/agent/queues.h"
 #include "hsa/agent/tables.gen.h"
-
-static hsa_queue_t *back_of(const hsa_queue_t *queue) {
-  const struct gt_hsa_proxy *proxy = gt_hsa_proxy_of(queue);
-  return proxy ? proxy->back : (hsa_queue_t *)queue;
-}
 
 static void reserved(const hsa_queue_t *queue, uint64_t index, uint64_t end) {
   struct gt_hsa_proxy *proxy = gt_hsa_proxy_of(queue);
@@ -52,26 +49,49 @@ static hsa_status_t set_profiler_enabled(hsa_queue_t *queue, int enable) {
   return GT_REAL(hsa_amd_profiling_set_profiler_enabled)(queue, enable);
 }
 
-static hsa_status_t inactivate(hsa_queue_t *queue) { return GT_REAL(hsa_queue_inactivate)(back_of(queue)); }
+static hsa_status_t inactivate(hsa_queue_t *queue) { return GT_REAL(hsa_queue_inactivate)(gt_hsa_back_of(queue)); }
 
 static hsa_status_t set_priority(hsa_queue_t *queue, hsa_amd_queue_priority_t priority) {
-  return GT_REAL(hsa_amd_queue_set_priority)(back_of(queue), priority);
+  return GT_REAL(hsa_amd_queue_set_priority)(gt_hsa_back_of(queue), priority);
 }
 
 static hsa_status_t set_cu_mask(const hsa_queue_t *queue, uint32_t bits, const uint32_t *mask) {
-  return GT_REAL(hsa_amd_queue_cu_set_mask)(back_of(queue), bits, mask);
+  return GT_REAL(hsa_amd_queue_cu_set_mask)(gt_hsa_back_of(queue), bits, mask);
 }
 
 static hsa_status_t get_cu_mask(const hsa_queue_t *queue, uint32_t bits, uint32_t *mask) {
-  return GT_REAL(hsa_amd_queue_cu_get_mask)(back_of(queue), bits, mask);
+  return GT_REAL(hsa_amd_queue_cu_get_mask)(gt_hsa_back_of(queue), bits, mask);
 }
 
+// A program that submits through these addresses must reach the front.
 static hsa_status_t get_info(hsa_queue_t *queue, hsa_queue_info_attribute_t attribute, void *value) {
-  return GT_REAL(hsa_amd_queue_get_info)(back_of(queue), attribute, value);
+  enum { METADATA_RING = 8, READ_INDEX = 15, WRITE_INDEX = 16 };
+  hsa_status_t status = GT_REAL(hsa_amd_queue_get_info)(gt_hsa_back_of(queue), attribute, value);
+  if (status != HSA_STATUS_SUCCESS || !gt_hsa_proxy_of(queue)) return status;
+  struct gt_amd_queue *front = (struct gt_amd_queue *)queue;
+  void *address;
+  switch ((unsigned)attribute) {
+    case HSA_AMD_QUEUE_INFO_DOORBELL_ID:
+      address = &gt_amd_signal(queue->doorbell_signal)->value;
+      break;
+    case READ_INDEX:
+      address = &front->read_index;
+      break;
+    case WRITE_INDEX:
+      address = &front->write_index;
+      break;
+    case METADATA_RING:  // It is optional, and its slots go with the back's.
+      address = NULL;
+      break;
+    default:
+      return status;
+  }
+  memcpy(value, &address, sizeof address);
+  return status;
 }
 
 static hsa_status_t intercept(hsa_queue_t *queue, hsa_amd_queue_intercept_handler handler, void *data) {
-  return GT_REAL(hsa_amd_queue_intercept_register)(back_of(queue), handler, data);
+  return GT_REAL(hsa_amd_queue_intercept_register)(gt_hsa_back_of(queue), handler, data);
 }
 
 #define HOOK_INDEX(function) GT_HOOK(hsa_queue_##function, function)

@@ -125,10 +125,19 @@ struct request {
   hsa_queue_create_callback_t on_error;
   void *data;
   uint32_t private_bytes, group_bytes;
+  gt_amd_queues_create *create_described;  // In place of create, with the rest of its request.
+  const struct gt_amd_queue_request *described;
 };
 
 static hsa_status_t create_as(struct request r, hsa_queue_t **queue) {
-  return r.create(r.agent, r.size, r.type, r.on_error, r.data, r.private_bytes, r.group_bytes, queue);
+  if (!r.described) return r.create(r.agent, r.size, r.type, r.on_error, r.data, r.private_bytes, r.group_bytes, queue);
+  struct gt_amd_queue_request request = *r.described;
+  request.bytes = r.size * sizeof(union gt_aql_packet);
+  request.on_error = r.on_error;
+  request.data = r.data;
+  hsa_status_t status = r.create_described(r.agent, &request, 1);
+  *queue = request.queue;
+  return status;
 }
 
 static bool can_double(struct request r) {
@@ -182,15 +191,27 @@ static hsa_status_t create(struct request r, hsa_queue_t **queue) {
   return status;
 }
 
-#define CREATE(name)                                                                                              \
-  static hsa_status_t on_##name(hsa_agent_t agent, uint32_t size, hsa_queue_type32_t type,                        \
-                                hsa_queue_create_callback_t on_error, void *data, uint32_t private_bytes,         \
-                                uint32_t group_bytes, hsa_queue_t **queue) {                                      \
-    return create((struct request){GT_REAL(name), agent, size, type, on_error, data, private_bytes, group_bytes}, \
-                  queue);                                                                                         \
+#define CREATE(name)                                                                                                \
+  static hsa_status_t on_##name(hsa_agent_t agent, uint32_t size, hsa_queue_type32_t type,                          \
+                                hsa_queue_create_callback_t on_error, void *data, uint32_t private_bytes,           \
+                                uint32_t group_bytes, hsa_queue_t **queue) {                                        \
+    return create(                                                                                                  \
+        (struct request){GT_REAL(name), agent, size, type, on_error, data, private_bytes, group_bytes, NULL, NULL}, \
+        queue);                                                                                                     \
   }
 CREATE(hsa_queue_create)
 CREATE(hsa_amd_queue_intercept_create)
+
+hsa_status_t gt_hsa_queues_create(gt_amd_queues_create *real, hsa_agent_t agent, struct gt_amd_queue_request *request) {
+  return create((struct request){.agent = agent,
+                                 .size = request->bytes / sizeof(union gt_aql_packet),
+                                 .type = request->type,
+                                 .on_error = request->on_error,
+                                 .data = request->data,
+                                 .create_described = real,
+                                 .described = request},
+                &request->queue);
+}
 
 // Reports whether the caller was the last user, in which case the collector leaves the back alone from now on.
 static bool let_go(struct gt_hsa_proxy *proxy) {

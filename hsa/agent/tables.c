@@ -1,6 +1,7 @@
 #include "hsa/agent/tables.h"
 
 #include "common/agent/events.h"
+#include "hsa/agent/newer.h"
 #include "hsa/agent/tables.gen.h"
 
 struct gt_hsa_table {
@@ -109,6 +110,7 @@ bool gt_hsa_wrap_tables(const struct gt_hsa_root *root, void (*add_hooks)(void))
   bool hooked = add_hooks && core_is_known && slot_count(core) >= GT_LENGTH(CoreApiTable_slots) && release &&
                 slot_count(amd) >= SLOTS_5_2;
   if (hooked) add_hooks();
+  if (hooked && release == ANY_RELEASE) gt_hsa_newer_add_hooks(&amd->version, amd->slots, slot_count(amd));
   GT_HOOK(hsa_system_get_extension_table, get_table);
   GT_HOOK(hsa_system_get_major_extension_table, get_major_table);
 
@@ -123,4 +125,12 @@ bool gt_hsa_wrap_tables(const struct gt_hsa_root *root, void (*add_hooks)(void))
     wrap_if_known("finalizer", finalizer, SLOTS(FinalizerExtTable));
   }
   return hooked;
+}
+
+bool gt_hsa_tables_are_restored(const struct gt_hsa_root *root) {
+  const struct gt_hsa_table *core = root->version.major <= NEWEST_ROOT_MAJOR ? MEMBER(root, core) : NULL;
+  for (size_t i = 0; core && i < slot_count(core) && i < GT_LENGTH(CoreApiTable_slots); i++) {
+    if (core->slots[i] && core->slots[i] == gt_real[CoreApiTable_slots[i].op]) return true;
+  }
+  return false;
 }

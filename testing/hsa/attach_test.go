@@ -75,6 +75,21 @@ func TestWorkOnAQueueFromAnUnknownFunctionIsSaidToBeMissing(t *testing.T) {
 	})
 }
 
+func TestQueuesThatAreMadeAndDrivenAsAfterROCm7AreTimed(t *testing.T) {
+	r := sim.HSA(t)[1].With("HSA_TOOLS_LIB=libhsa_newer.so")
+	untraced, _ := r.Run(t, program(t, "newer_queues"))
+	run := record(t, r, "newer_queues")
+
+	require.Contains(t, untraced, "status 0x1001\nasked for 4096 bytes, got 64 packets\nasked for 6400 bytes, got 0 packets\n")
+	require.Equal(t, untraced, run.Stdout)
+	require.Equal(t, "metadata ring: no\n", run.Stderr)
+	require.Len(t, matchLedger(t, run), 201)
+	require.Equal(t, [3]uint64{1024, 4, 1}, run.Records.Named("clustered")[0].Work.Grid)
+	require.Equal(t, []string{
+		"HSA's AMD table has 19 newer functions, which are not traced", "the copies of hsa_amd_memory_async_batch_copy are missing",
+	}, run.Trace.Processes[0].Notes)
+}
+
 func TestWithoutDeviceTimingOnlyCallsAreRecorded(t *testing.T) {
 	onEachRuntime(t, func(t *testing.T, r sim.Runtime) {
 		run := scenario.Record(t, r, "--no-device", "--", program(t, "demo"))

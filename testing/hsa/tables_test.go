@@ -96,6 +96,8 @@ func TestEachWayInWrapsOnceAndDisplacesNobody(t *testing.T) {
 		"registered and then listed":  {"rtl", alone, nil},
 		"listed and then registered":  {"ltr", alone, nil},
 		"with other tools to come":    {"rtl", "registration: 1\n", []string{"HSA_TOOLS_ROCPROFILER_V1_TOOLS="}},
+		"with other tools turned off": {"rtl", "registration: 1\n", []string{"HSA_TOOLS_ROCPROFILER_V1_TOOLS=0"}},
+		"listed after a restart":      {"rslt", alone, nil},
 		"in place of a named library": {"rtl", beside, []string{"ROCPROFILER_REGISTER_LIBRARY=" + profiler}},
 		"in place of the SDK":         {"rtl", beside, []string{"ROCP_TOOL_LIBRARIES=x", "LD_LIBRARY_PATH=" + filepath.Dir(profiler)}},
 	} {

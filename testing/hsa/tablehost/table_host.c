@@ -2,9 +2,9 @@
 //
 //   table_host WAYS ROOT_MAJOR ROOT_TABLES AMD_MAJOR AMD_SLOTS IMAGE_SLOTS AQLPROFILE_SLOTS
 //
-// It hands its tables to the agent in each of the WAYS in turn: 'l' is OnLoad, 'r' is rocprofiler_set_api_table, and
-// 't' has another tool wrap hsa_init. Then it calls every slot once, table by table, and requires that each call
-// reaches the runtime once and that nothing beyond a table has changed.
+// It hands its tables to the agent in each of the WAYS in turn: 'l' is OnLoad, 'r' is rocprofiler_set_api_table,
+// 't' has another tool wrap hsa_init, and 's' restores the tables as a shut-down does. Then it calls every slot once,
+// table by table, and requires that each call reaches the runtime once and that nothing beyond a table has changed.
 #include <dlfcn.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -85,6 +85,8 @@ static void hand_over(void *agent, char way) {
   } else if (way == 'r') {
     int (*set)(const char *, uint64_t, uint64_t, void **, uint64_t) = dlsym(agent, "rocprofiler_set_api_table");
     printf("registration: %d\n", set("hsa", 0, 0, (void *[]){&root}, 1));
+  } else if (way == 's') {
+    for (size_t i = 0; i < TABLES * ROOM; i++) tables[i / ROOM].slots[i % ROOM] = runtime;
   } else {
     below_tool = tables[CORE].slots[INIT_SLOT];
     tables[CORE].slots[INIT_SLOT] = tool;

@@ -18,7 +18,7 @@
 #define DOORBELL_QUIET UINT64_MAX
 
 enum { MAX_RUNNING = 8, PACKETS_PER_STEP = 256 };
-enum { VENDOR_FORMAT_PM4 = 1, VENDOR_FORMAT_BARRIER_VALUE = 2 };
+enum { VENDOR_FORMAT_PM4 = 1, VENDOR_FORMAT_BARRIER_VALUE = 2, VENDOR_FORMAT_DISPATCH = 3 };
 
 typedef union {
   uint16_t header;
@@ -31,6 +31,12 @@ typedef union {
     int64_t value, mask;
     uint32_t condition;
   } vendor;
+  struct {
+    uint8_t first[3], setup, as_plain[8];
+    uint32_t count_x;
+    uint16_t count_y, count_z;
+    uint8_t size[3];
+  } clusters;
 } packet;
 
 typedef struct {
@@ -54,6 +60,23 @@ static packet *slot(const aql_queue *q, uint64_t index) {
 }
 
 static hsa_packet_type_t type_of(const packet *p) { return __atomic_load_n(&p->header, __ATOMIC_ACQUIRE) & 0xff; }
+
+static bool is_kernel(const packet *p) {
+  return type_of(p) == HSA_PACKET_TYPE_KERNEL_DISPATCH ||
+         (type_of(p) == HSA_PACKET_TYPE_VENDOR_SPECIFIC && p->vendor.format == VENDOR_FORMAT_DISPATCH);
+}
+
+static hsa_kernel_dispatch_packet_t as_plain_dispatch(const packet *p) {
+  hsa_kernel_dispatch_packet_t plain = p->dispatch;
+  if (type_of(p) == HSA_PACKET_TYPE_KERNEL_DISPATCH) {
+    return plain;
+  }
+  plain.setup = p->clusters.setup;
+  plain.grid_size_x = p->clusters.count_x * p->clusters.size[0] * plain.workgroup_size_x;
+  plain.grid_size_y = p->clusters.count_y * p->clusters.size[1] * plain.workgroup_size_y;
+  plain.grid_size_z = p->clusters.count_z * p->clusters.size[2] * plain.workgroup_size_z;
+  return plain;
+}
 
 // Returns NULL for the null handle and, as a misuse, for anything that is not a signal.
 static amd_signal_t *resolve(hsa_signal_t handle) {
@@ -122,7 +145,8 @@ static bool can_launch(const aql_queue *q, const packet *p) {
 }
 
 static const char *describe(const aql_queue *q, const packet *p, running_kernel *kernel) {
-  const char *fault = kernel_describe(&p->dispatch, &kernel->run);
+  hsa_kernel_dispatch_packet_t plain = as_plain_dispatch(p);
+  const char *fault = kernel_describe(&plain, &kernel->run);
   sim_work *work = &kernel->run.work;
   work->device = q->queue.gpu;
   work->queue = q->shared->hsa_queue.id;
@@ -208,7 +232,7 @@ static uint64_t accept_announced(aql_queue *q) {
     if (type == HSA_PACKET_TYPE_INVALID) {
       break;
     }
-    if (type == HSA_PACKET_TYPE_KERNEL_DISPATCH) {
+    if (is_kernel(p)) {
       running_kernel kernel;
       describe(q, p, &kernel);
       queue_accept(&q->queue, kernel.run.work);
@@ -228,7 +252,7 @@ static bool step(queue *base) {
     packet p = *slot(q, read);
     __atomic_store_n(&slot(q, read)->header, HSA_PACKET_TYPE_INVALID, __ATOMIC_RELAXED);
     // The runtime reuses its shaders' arguments along with their slots, so those go first.
-    bool dispatch = type_of(&p) == HSA_PACKET_TYPE_KERNEL_DISPATCH;
+    bool dispatch = is_kernel(&p);
     if (dispatch) {
       start_kernel(q, &p);
     }
