@@ -12,6 +12,7 @@ import (
 	"github.com/gputrace/gputrace/common/trace"
 	"github.com/gputrace/gputrace/testing/robustness/subject"
 	"github.com/gputrace/gputrace/testing/scenario"
+	"github.com/gputrace/gputrace/testing/sim"
 )
 
 // launch returns the start of a command that runs the rest once for each rank, with variables in which $r is the rank.
@@ -25,6 +26,14 @@ const slurm = "SLURM_JOB_ID=77 SLURM_STEP_ID=2 SLURM_NTASKS=3 SLURM_PROCID=$r "
 func newRun(t *testing.T) *subject.Run {
 	t.Helper()
 	return subject.New(t, scenario.NewestAdapters(t)[1]).Setenv("SILENT=1")
+}
+
+func onEachVendor(t *testing.T, test func(t *testing.T, run *subject.Run)) {
+	t.Helper()
+	t.Parallel()
+	for _, a := range scenario.NewestAdapters(t) {
+		t.Run(a.Name, func(t *testing.T) { test(t, subject.New(t, a).Setenv("SILENT=1")) })
+	}
 }
 
 func TestEachLaunchersRankAndJobAreRecognised(t *testing.T) {
@@ -45,16 +54,16 @@ func TestEachLaunchersRankAndJobAreRecognised(t *testing.T) {
 		"torchrun inside srun":            {outerSlurm + "RANK=$r WORLD_SIZE=3 TORCHELASTIC_RUN_ID=none TORCHELASTIC_RESTART_COUNT=0", "none", 3},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			run := newRun(t)
-			run.Start(t, launch("0 1 2", c.variables), run.Record(t, "--ranks", "0,2"), subject.Case(t, "works_together", "3")).Succeed(t).Read(t)
-			require.Empty(t, run.Stdout, run.Stderr)
-			require.Equal(t, 1, summaries(run), run.Stderr)
-			var places []trace.Place
-			for _, p := range run.Trace.Processes {
-				places = append(places, trace.Place{Rank: p.Rank, Ranks: p.Ranks, Job: p.Job})
-			}
-			require.Equal(t, []trace.Place{{Rank: 0, Ranks: c.size, Job: c.job}, {Rank: 2, Ranks: c.size, Job: c.job}}, places)
+			onEachVendor(t, func(t *testing.T, run *subject.Run) {
+				run.Start(t, launch("0 1 2", c.variables), run.Record(t, "--ranks", "0,2"), subject.Case(t, "works_together", "3")).Succeed(t).Read(t)
+				require.Empty(t, run.Stdout, run.Stderr)
+				require.Equal(t, 1, summaries(run), run.Stderr)
+				var places []trace.Place
+				for _, p := range run.Trace.Processes {
+					places = append(places, trace.Place{Rank: p.Rank, Ranks: p.Ranks, Job: p.Job})
+				}
+				require.Equal(t, []trace.Place{{Rank: 0, Ranks: c.size, Job: c.job}, {Rank: 2, Ranks: c.size, Job: c.job}}, places)
+			})
 		})
 	}
 }
@@ -153,24 +162,34 @@ func TestEachRanksLauncherSalvagesItsOwnNodeAtOnce(t *testing.T) {
 }
 
 func TestHostsThatBootedApartShareOneTimeline(t *testing.T) {
-	t.Parallel()
-	run := newRun(t).OnMachine(t)
-	for _, host := range []string{"0", "1", "2"} {
-		require.NoError(t, os.WriteFile(run.Path("boot"+host), []byte("boot-"+host), 0o600))
-	}
-	// Rank 0's clock is the one that the ledger reads.
-	hosts := slurm + "MACHINE_HOST=node$r MACHINE_BOOT=" + run.Path("boot") + "$r MACHINE_UPTIME=${r}00000"
-	run.Start(t, launch("0 1 2", hosts), run.Record(t), subject.Case(t, "works")).Succeed(t).RequireWhole(t)
+	onEachVendor(t, func(t *testing.T, run *subject.Run) {
+		run.OnMachine(t)
+		for _, host := range []string{"0", "1", "2"} {
+			require.NoError(t, os.WriteFile(run.Path("boot"+host), []byte("boot-"+host), 0o600))
+		}
+		// Rank 0's clock is the one that the ledger reads.
+		hosts := slurm + "MACHINE_HOST=node$r MACHINE_BOOT=" + run.Path("boot") + "$r MACHINE_UPTIME=${r}00000"
+		run.Start(t, launch("0 1 2", hosts), run.Record(t), subject.Case(t, "works")).Succeed(t).RequireWhole(t)
 
-	truth := map[int][]int64{}
-	for _, w := range run.Ledger.Work {
-		truth[w.PID] = append(truth[w.PID], w.StartNS)
-	}
-	require.Len(t, truth, 3)
-	for _, r := range run.Finished(subject.Kernel) {
-		require.InDelta(t, truth[r.Process.PID][0], r.Start, 50_000, r.Process.Host)
-		truth[r.Process.PID] = truth[r.Process.PID][1:]
-	}
+		truth := map[int][]int64{}
+		for _, w := range run.Ledger.OfKind(sim.KindKernel) {
+			truth[w.PID] = append(truth[w.PID], w.StartNS)
+		}
+		require.Len(t, truth, 3)
+		for _, r := range run.Finished(subject.Kernel) {
+			require.InDelta(t, truth[r.Process.PID][0], r.Start, 50_000, r.Process.Host)
+			truth[r.Process.PID] = truth[r.Process.PID][1:]
+		}
+	})
+}
+
+func TestTheReportComparesRanksAndNamesTheOneThatStandsOut(t *testing.T) {
+	onEachVendor(t, func(t *testing.T, run *subject.Run) {
+		variables := "PMI_RANK=$r PMI_SIZE=6 KERNELS=$((r == 4 ? 2000 : 20))"
+		run.Start(t, launch("0 1 2 3 4 5", variables), run.Record(t, "--quiet"), subject.Case(t, "runs_its_share")).Succeed(t).RequireWhole(t)
+		// The least and its rank, the mean, the most and its rank, and those that stand out.
+		require.Regexp(t, `GPU busy +\S+ \S+ +[0-35] +\S+ \S+ +\S+ \S+ +4 +\S*4`, scenario.Output(t, "report", run.Dir))
+	})
 }
 
 func TestBadListsAndSizesAreRefusedBeforeTheProgramRuns(t *testing.T) {

@@ -115,7 +115,7 @@ func TestAJobGivesOneTraceAndOneSummary(t *testing.T) {
 }
 
 func TestARerunIsRefusedAndLeavesTheLastTraceAlone(t *testing.T) {
-	eachMPIAndForm(t, scenario.NewestAdapters(t)[1:], func(t *testing.T, m mpi, a scenario.Adapter, f form) {
+	eachMPIAndForm(t, scenario.NewestAdapters(t), func(t *testing.T, m mpi, a scenario.Adapter, f form) {
 		first, again := newJob(t, m, a), newJob(t, m, a)
 		first.Start(t, f(first.mpiexec, first.Record(t)), subject.Case(t, "works")).Succeed(t)
 		again.Start(t, f(again.mpiexec, first.Record(t)), subject.Case(t, "works")).Wait(t)
@@ -137,16 +137,16 @@ func TestRanksThatAreNotChosenRunUntraced(t *testing.T) {
 }
 
 func TestRanksThatLoseTheEnvironmentAreReportedAbsent(t *testing.T) {
-	eachMPIAndForm(t, scenario.NewestAdapters(t)[:1], func(t *testing.T, m mpi, a scenario.Adapter, f form) {
+	eachMPIAndForm(t, scenario.NewestAdapters(t), func(t *testing.T, m mpi, a scenario.Adapter, f form) {
 		j := newJob(t, m, a)
-		scrub := subject.Shell(`case $MACHINE_HOST in *.3) unset HSA_TOOLS_LIB GPUTRACE_AGENT_DIR; esac`)
+		scrub := subject.Shell(`case $MACHINE_HOST in *.3) unset GPUTRACE_OUTPUT; esac`)
 		j.Start(t, f(j.mpiexec, j.Record(t)), scrub, subject.Case(t, "works_together", "4")).Succeed(t)
 		require.Contains(t, j.Stderr, "no trace of ranks 2-3 of 4")
 	})
 }
 
 func TestAJobInWhichARankCrashesFailsAsUntracedAndKeepsEveryCall(t *testing.T) {
-	eachMPIAndForm(t, scenario.NewestAdapters(t)[1:], func(t *testing.T, m mpi, a scenario.Adapter, f form) {
+	eachMPIAndForm(t, scenario.NewestAdapters(t), func(t *testing.T, m mpi, a scenario.Adapter, f form) {
 		untraced, j := newJob(t, m, a), newJob(t, m, a)
 		j.Dir = j.Path("local") // Not on NFS: a launcher that is killed with its rank would leave shared memory behind.
 		untraced.Start(t, untraced.mpiexec, subject.Case(t, "one_of_all_aborts", "4"))

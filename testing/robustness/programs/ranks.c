@@ -17,3 +17,9 @@ CASE(one_of_all_aborts) {
   hang();
   return 0;
 }
+
+CASE(runs_its_share) {
+  gpu_start();
+  run_kernels(strtoull(getenv("KERNELS"), NULL, 10));
+  return 0;
+}
