@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/cespare/xxhash/v2"
@@ -40,13 +41,15 @@ func chunksOf(data []byte) (chunks []chunk) {
 	return chunks
 }
 
-// reseal makes every check pass, so that what is wrong reaches the decoder.
-func reseal(data []byte) {
-	for _, c := range chunksOf(data) {
-		header := data[c.start:]
-		le.PutUint32(header[56:], uint32(xxhash.Sum64(data[c.start+chunkHeader:c.end])))
+// replaced returns a file with other bytes in a chunk's place. Sealing makes them one chunk whose checks pass.
+func replaced(data []byte, c chunk, other []byte, sealed bool) []byte {
+	data = slices.Concat(data[:c.start], other, data[c.end:])
+	if header := data[c.start:]; sealed && len(other) >= chunkHeader {
+		le.PutUint32(header[8:], uint32(len(other)-chunkHeader))
+		le.PutUint32(header[56:], uint32(xxhash.Sum64(other[chunkHeader:])))
 		le.PutUint32(header[60:], uint32(xxhash.Sum64(header[:60])))
 	}
+	return data
 }
 
 func goldenFiles(tb testing.TB) (files [][]byte) {

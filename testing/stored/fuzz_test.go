@@ -3,10 +3,11 @@ package stored_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
+	"runtime/metrics"
 	"slices"
 	"testing"
 
@@ -25,56 +26,82 @@ import (
 // mostAllocated is the limit that docs/trace-format.md states for a file of this size.
 const mostAllocated = 256 << 20
 
-// FuzzReader changes what follows the API description, and then mends the checks if asked to.
+// ways are what can be done with a trace. An input goes one way, as some take long to set up.
+var ways = []func(t *testing.T, opened *trace.Trace){
+	func(t *testing.T, opened *trace.Trace) {
+		asText := dump.Text(filter.All(opened))
+		for r := range opened.Records() {
+			if line := asText(nil, r); bytes.ContainsRune(line, '\n') {
+				require.Fail(t, "a record takes two lines", "%q", line)
+			}
+			if object := dump.JSONL(nil, r); !json.Valid(object) {
+				require.Fail(t, "a record is not JSON", "%q", object)
+			}
+		}
+	},
+	func(t *testing.T, opened *trace.Trace) {
+		summary := report.New(analysis.Summarize(filter.All(opened)))
+		require.NoError(t, summary.WriteJSON(io.Discard))
+		require.NoError(t, summary.WriteText(io.Discard, report.TextOptions{Width: 80}))
+	},
+	func(t *testing.T, opened *trace.Trace) {
+		_, err := perfetto.Write(io.Discard, filter.All(opened))
+		require.NoError(t, err)
+	},
+	func(t *testing.T, opened *trace.Trace) {
+		_, err := chrome.Write(io.Discard, filter.All(opened))
+		require.NoError(t, err)
+	},
+}
+
+// FuzzReader puts other bytes in the place of one chunk of a golden file. If they are to be sealed, their size and checks
+// are mended, so that they reach the decoder.
 func FuzzReader(f *testing.F) {
-	var heads [][]byte
-	for i, data := range goldenFiles(f) {
-		end := chunksOf(data)[slices.IndexFunc(chunksOf(data), func(c chunk) bool { return c.kind == kindAPI })].end
-		heads = append(heads, data[:end])
-		f.Add(uint8(i), data[end:], false)
-		for at := end; at < len(data); at += 61 {
-			changed := bytes.Clone(data)
-			changed[at] ^= 0xff
-			f.Add(uint8(i), changed[end:], true)
+	var files [][]byte
+	for i, whole := range goldenFiles(f) {
+		data := withOtherBinaries(withShortDescription(f, whole))
+		files = append(files, data)
+		for j, c := range chunksOf(data) {
+			if c.kind == kindAPI {
+				continue // FuzzDescription has that.
+			}
+			f.Add(uint8(i), uint8(j), uint8(j), data[c.start:c.end], false)
+			for at := c.start; at < c.end; at += 61 {
+				changed := bytes.Clone(data)
+				changed[at] ^= 0xff
+				f.Add(uint8(i), uint8(j), uint8(at), changed[c.start:c.end], true)
+			}
 		}
 	}
-	path := filepath.Join(f.TempDir(), "fuzzed.gputrace")
-	f.Fuzz(func(t *testing.T, head uint8, rest []byte, sealed bool) {
-		data := slices.Concat(heads[int(head)%len(heads)], rest)
-		if sealed {
-			reseal(data)
+	file, err := os.Create(filepath.Join(f.TempDir(), "fuzzed.gputrace"))
+	require.NoError(f, err)
+	defer file.Close()
+	f.Fuzz(func(t *testing.T, golden, place, way uint8, other []byte, sealed bool) {
+		data := files[int(golden)%len(files)]
+		chunks := chunksOf(data)
+		data = replaced(data, chunks[int(place)%len(chunks)], other, sealed)
+		_, err := file.WriteAt(data, 0) // A file that is emptied first is flushed to its disk.
+		require.NoError(t, errors.Join(err, file.Truncate(int64(len(data)))))
+
+		before := allocated()
+		if opened, err := trace.Open(file.Name()); err == nil {
+			ways[int(way)%len(ways)](t, opened)
+		} else {
+			require.Zero(t, int(place)%len(chunks), "only damage to the first chunk may cost the file: %v", err)
 		}
-		require.NoError(t, os.WriteFile(path, data, 0o600))
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		useEveryWay(t, path)
-		runtime.ReadMemStats(&after)
-		require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(mostAllocated))
+		require.Less(t, allocated()-before, uint64(mostAllocated))
 	})
 }
 
-func useEveryWay(t *testing.T, path string) {
-	t.Helper()
-	opened, err := trace.Open(path)
-	require.NoError(t, err)
-	view := filter.All(opened)
-	asText := dump.Text(view)
-	for r := range opened.Records() {
-		require.NotContains(t, string(asText(nil, r)), "\n")
-		require.True(t, json.Valid(dump.JSONL(nil, r)))
-	}
-	summary := report.New(analysis.Summarize(view))
-	require.NoError(t, summary.WriteJSON(io.Discard))
-	require.NoError(t, summary.WriteText(io.Discard, report.TextOptions{Width: 80}))
-	_, err = perfetto.Write(io.Discard, view)
-	require.NoError(t, err)
-	_, err = chrome.Write(io.Discard, view)
-	require.NoError(t, err)
+func allocated() uint64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }
 
 // FuzzDescription requires that a description which is accepted can print any call.
 func FuzzDescription(f *testing.F) {
-	f.Add([]byte(`{"runtime":"toy","status":"s","types":[
+	f.Add([]byte(`{"runtime/metrics":"toy","status":"s","types":[
 		{"name":"s","kind":"enum","size":4,"bits":true,"constants":[{"name":"A","value":1,"holds":"char[]","length_from":"B"},{"name":"B","value":2,"holds":"d"}]},
 		{"name":"f","kind":"alias","size":4,"of":"uint32_t","as":"s"},
 		{"name":"u","kind":"union","size":8,"fields":[{"name":"x","type":"double"}]},
