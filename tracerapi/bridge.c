@@ -22,10 +22,8 @@ const char *go_load(const char *path) {
   return NULL;
 }
 
-static void release(void *user) { goReleaseTracer((uintptr_t)user); }
-
 gputrace_status go_tracer_create(uintptr_t user, gputrace_tracer *tracer) {
-  gputrace_status status = go_api->tracer_create((void *)user, release, tracer);
+  gputrace_status status = go_api->tracer_create((void *)user, goReleaseTracer, tracer);
   return status == GPUTRACE_OK ? go_api->tracer_set_batch(*tracer, goRunTurns) : status;
 }
 

@@ -20,12 +20,14 @@ type Call struct {
 	// Skip, set with Result by a prolog, keeps the call from the driver. All callbacks still run.
 	Skip bool
 	// Data is this tracer's own for this call. It is 0 at first, and carried from the prolog to the epilog.
-	Data   uint64
-	tracer uintptr
+	Data uint64
+	turn uintptr // The address of the turn whose callback may be running, or 0.
 }
 
 // Tracer returns the tracer whose callback this is.
-func (c *Call) Tracer() *Tracer { return tracers[c.tracer].Load() }
+func (c *Call) Tracer() *Tracer { return c.runningTurn().tracer }
+
+func (c *Call) runningTurn() *turn { return *(**turn)(unsafe.Pointer(&c.turn)) }
 
 // Args returns the arguments of the runtime's function. Walk them inside the callback.
 func (c *Call) Args() iter.Seq[Arg] { return args(c.NativeOp, c.nativeParams) }
@@ -61,44 +63,41 @@ func resultText(op ID, result uint64) string {
 	return C.GoString(&text[0])
 }
 
-// turn is the start of a gputrace_turn. Its prolog and epilog count a tracer's callbacks from 1.
+// turn is the start of a gputrace_turn. Its tracer keeps itself and the callbacks pinned.
 type turn struct {
-	callback [2]uintptr
-	tracer   uintptr
-	params   unsafe.Pointer
-	slot     uint64
-	op       ID
-	_        [C.sizeof_gputrace_turn - 44]byte
+	callbacks [2]callback // The prolog and the epilog.
+	tracer    *Tracer
+	params    unsafe.Pointer
+	slot      uint64
+	op        ID
+	_         [C.sizeof_gputrace_turn - 44]byte
 }
 
+const turnSize = unsafe.Sizeof(turn{})
+
 // goRunTurns runs the prologs or epilogs of consecutive Go tracers, in one crossing from C. A Call lies over the
-// gputrace_call, with Data and tracer in its scratch, so that nothing is copied or allocated.
+// gputrace_call, with Data and turn in its scratch, so that nothing is copied or allocated.
 //
 //export goRunTurns
 func goRunTurns(call *C.gputrace_call, first *C.gputrace_turn, count C.size_t, epilog C.bool) {
-	c, phase := (*Call)(unsafe.Pointer(call)), 0
+	c, end := (*Call)(unsafe.Pointer(call)), uintptr(unsafe.Pointer(first))+uintptr(count)*turnSize
+	defer func() {
+		if c.turn != 0 {
+			c.Tracer().switchOff(recover())
+			next := unsafe.Add(unsafe.Pointer(c.runningTurn()), turnSize)
+			goRunTurns((*C.gputrace_call)(unsafe.Pointer(c)), (*C.gputrace_turn)(next), C.size_t((end-uintptr(next))/turnSize), epilog)
+		}
+	}()
+	phase := 0
 	if epilog {
 		phase = 1
 	}
-	var begun C.size_t // Turns, while a callback may be running.
-	defer func() {
-		if begun != 0 {
-			c.Tracer().switchOff(recover())
-			if begun < count {
-				goRunTurns(call, &unsafe.Slice(first, count)[begun], count-begun, epilog)
-			}
+	for u := (*turn)(unsafe.Pointer(first)); uintptr(unsafe.Pointer(u)) < end; u = (*turn)(unsafe.Add(unsafe.Pointer(u), turnSize)) {
+		if run := u.callbacks[phase&1]; run != nil && !u.tracer.off.Load() {
+			c.Op, c.Data, c.turn = u.op, u.slot, uintptr(unsafe.Pointer(u))
+			run(c, u.params)
+			u.slot = c.Data
 		}
-	}()
-	for i := range count {
-		u := (*turn)(unsafe.Add(unsafe.Pointer(first), i*C.sizeof_gputrace_turn))
-		t := tracers[u.tracer].Load()
-		if u.callback[phase] == 0 || t.off.Load() {
-			continue
-		}
-		begun = i + 1
-		c.Op, c.Data, c.tracer = u.op, u.slot, u.tracer
-		(*t.callbacks.Load())[u.callback[phase]-1](c, u.params)
-		u.slot = c.Data
 	}
-	begun = 0
+	c.turn = 0
 }

@@ -4,7 +4,7 @@ package tracerapi
 import "C"
 
 import (
-	"slices"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -22,35 +22,39 @@ type Tracer struct {
 	// off keeps its callbacks from running even in a crossing that has begun.
 	off atomic.Bool
 
-	mu        sync.Mutex
-	callbacks atomic.Pointer[[]callback] // It only grows, as calls in flight hold indexes into it.
+	mu sync.Mutex
+	// pins holds the tracer and every callback that it has had, as the turns of calls in flight point to them. It is
+	// nil once closing is over.
+	pins *runtime.Pinner
 }
 
 type callback func(*Call, unsafe.Pointer)
 
-// tracers lets C refer to a tracer by a number, until its closing is over.
-var tracers [2 * MaxTracers]atomic.Pointer[Tracer]
+// unreleased holds every tracer whose closing is not over, as C's pointers do not.
+var unreleased sync.Map
 
 // NewTracer returns a disabled tracer with no callbacks. If it could not be made, every method returns why.
 func NewTracer() *Tracer {
-	t := &Tracer{err: ErrLimit}
-	t.callbacks.Store(new([]callback))
-	for i := range tracers {
-		if !tracers[i].CompareAndSwap(nil, t) {
-			continue
-		}
-		var handle C.gputrace_tracer
-		t.err = call(func() C.gputrace_status { return C.go_tracer_create(C.uintptr_t(i), &handle) })
-		if t.handle = handle; t.err != nil {
-			tracers[i].Store(nil)
-		}
-		break
+	t := &Tracer{pins: new(runtime.Pinner)}
+	t.pins.Pin(t)
+	unreleased.Store(t, nil)
+	var handle C.gputrace_tracer
+	t.err = call(func() C.gputrace_status { return C.go_tracer_create(C.uintptr_t(uintptr(unsafe.Pointer(t))), &handle) })
+	if t.handle = handle; t.err != nil {
+		goReleaseTracer(unsafe.Pointer(t))
 	}
 	return t
 }
 
 //export goReleaseTracer
-func goReleaseTracer(index C.uintptr_t) { tracers[index].Store(nil) }
+func goReleaseTracer(user unsafe.Pointer) {
+	t := (*Tracer)(user)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.pins.Unpin()
+	t.pins = nil
+	unreleased.Delete(t)
+}
 
 // Hooks are the callbacks for a function or operation whose params struct is P. Either may be nil. The params are
 // valid until the callback returns, and a prolog's edits to those of a function reach later prologs and the driver.
@@ -84,17 +88,15 @@ func OnEach(t *Tracer, ids []ID, hooks CallHooks) error {
 func (t *Tracer) set(ids []ID, pair [2]callback) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	callbacks := slices.Clip(*t.callbacks.Load())
-	var numbers [2]C.uintptr_t
-	for i, c := range pair {
-		if c != nil {
-			callbacks = append(callbacks, c)
-			numbers[i] = C.uintptr_t(len(callbacks))
+	var tokens [2]C.uintptr_t
+	for i, closure := range *(*[2]unsafe.Pointer)(unsafe.Pointer(&pair)) {
+		if closure != nil && t.pins != nil {
+			t.pins.Pin(closure)
+			tokens[i] = C.uintptr_t(uintptr(closure))
 		}
 	}
-	t.callbacks.Store(&callbacks)
 	return t.call(func() C.gputrace_status {
-		return C.go_tracer_set(t.handle, idsForC(ids), C.size_t(len(ids)), numbers[0], numbers[1])
+		return C.go_tracer_set(t.handle, idsForC(ids), C.size_t(len(ids)), tokens[0], tokens[1])
 	})
 }
 

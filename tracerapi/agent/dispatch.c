@@ -78,13 +78,9 @@ __attribute__((noinline)) static uint64_t trace_operation(struct gt_thread *thre
   bool is_operation = operation->describe(words, &params, false);
   thread->tracing.muted = false;
 
-  uint64_t of_function = GT_ACQUIRE(gt_subscribers[function->op]);
-  uint64_t of_operation = is_operation ? GT_ACQUIRE(gt_subscribers[operation->operation]) : 0;
-  gputrace_turn turns[gt_turns_room(of_function) + gt_turns_room(of_operation)];
-  size_t count = gt_turns_add(turns, 0, of_function, function->op, words);
-  count = gt_turns_add(turns, count, of_operation, operation->operation, &params);
+  struct gt_turns turns = GT_TAKE_TURNS(function->op, words, is_operation ? operation->operation : 0, &params);
   gputrace_call call = native_call(function, words, thread->correlation);
-  gt_turns_run(thread, &call, turns, count, false);
+  gt_turns_run(thread, &call, turns, false);
 
   uint64_t start = gt_work_records(operation->operation) ? gt_ticks() : 0;
   invoke_unless_skipped(thread, &call, function, words);
@@ -94,7 +90,16 @@ __attribute__((noinline)) static uint64_t trace_operation(struct gt_thread *thre
     thread->tracing.muted = false;
     if (start) gt_work_record(operation->operation, &params, start, call.correlation);
   }
-  gt_turns_run(thread, &call, turns, count, true);
+  gt_turns_run(thread, &call, turns, true);
+  return call.result;
+}
+
+static uint64_t trace_function(struct gt_thread *thread, const struct gt_function *function, uint64_t *words) {
+  struct gt_turns turns = GT_TAKE_TURNS(function->op, words, 0, NULL);
+  gputrace_call call = native_call(function, words, thread->correlation);
+  gt_turns_run(thread, &call, turns, false);
+  invoke_unless_skipped(thread, &call, function, words);
+  gt_turns_run(thread, &call, turns, true);
   return call.result;
 }
 
@@ -105,14 +110,7 @@ GT_INLINE uint64_t trace(struct gt_thread *thread, const struct gt_function *fun
       operation->describe) {
     return trace_operation(thread, function, words, operation);
   }
-  uint64_t tracers = GT_ACQUIRE(gt_subscribers[function->op]);
-  gputrace_turn turns[gt_turns_room(tracers)];
-  size_t count = gt_turns_add(turns, 0, tracers, function->op, words);
-  gputrace_call call = native_call(function, words, thread->correlation);
-  gt_turns_run(thread, &call, turns, count, false);
-  invoke_unless_skipped(thread, &call, function, words);
-  gt_turns_run(thread, &call, turns, count, true);
-  return call.result;
+  return trace_function(thread, function, words);
 }
 
 uint64_t gt_route_traced(const struct gt_function *function, uint64_t *words) {
@@ -125,39 +123,47 @@ uint64_t gt_route_traced(const struct gt_function *function, uint64_t *words) {
   return result;
 }
 
-GT_INLINE void run_lone_turn(struct gt_thread *thread, gputrace_call *call, gputrace_turn *turn, uint64_t *slot,
-                             bool batched, bool epilog) {
+GT_INLINE void run_lone_run(struct gt_thread *thread, gputrace_call *call, uint64_t generation, gputrace_turn *turns,
+                            uint64_t *slot, bool batched, bool epilog) {
   if (batched) {
-    gt_turns_run_batch(thread, call, turn, 1, epilog);
+    gt_turns_run_batch(thread, call, generation, turns, epilog);
   } else {
-    gt_turn_run(thread, call, turn, slot, epilog);
+    gt_turn_run(thread, call, generation, turns, slot, epilog);
   }
 }
 
-// The compiler makes one copy for a tracer with a batch function and one for a tracer without.
-GT_INLINE uint64_t trace_for_one(const struct gt_function *function, uint64_t *words, bool batched) {
-  uint64_t tracers = GT_ACQUIRE(gt_subscribers[function->op]), slot = 0;
+// The compiler makes one copy for a run with a batch function, and one for a turn without.
+GT_INLINE uint64_t trace_one_run(const struct gt_function *function, uint64_t *words, gputrace_turn *turns,
+                                 uint64_t generation, struct gt_plan plan, bool batched) {
   struct gt_thread *thread = gt_current_thread;
-  gputrace_turn turn;
-  if (GT_UNLIKELY(!thread || is_muted(thread) || !tracers || tracers & (tracers - 1) ||
-                  !gt_turn_take(&turn, tracers, function->op, words) || !turn.internal[GT_TURN_BATCH] == batched)) {
-    return gt_route_traced(function, words);
-  }
-  uint64_t outer = thread->correlation;
+  gt_plan_copy(plan, turns, words);
+  if (GT_UNLIKELY(!thread || is_muted(thread) || !gt_plans_hold(generation))) return gt_route_traced(function, words);
+  uint64_t outer = thread->correlation, slot = 0;
   gputrace_call call = native_call(function, words, thread->correlation = gt_thread_new_correlation(thread));
-  run_lone_turn(thread, &call, &turn, &slot, batched, false);
+  run_lone_run(thread, &call, generation, turns, &slot, batched, false);
   if (GT_LIKELY(!call.skip)) call.result = function->invoke(words);
-  run_lone_turn(thread, &call, &turn, &slot, batched, true);
+  run_lone_run(thread, &call, generation, turns, &slot, batched, true);
   thread->correlation = outer;
   return call.result;
 }
 
 uint64_t gt_route_one_tracer(const struct gt_function *function, uint64_t *words) {
-  return trace_for_one(function, words, false);
+  uint64_t generation = GT_ACQUIRE(gt_generation);
+  struct gt_plan plan = gt_plan_of(generation, function->op);
+  if (GT_UNLIKELY(plan.shape != GT_ONE_TURN)) return gt_route_traced(function, words);
+  gputrace_turn turn;
+  plan.count = 1;
+  return trace_one_run(function, words, &turn, generation, plan, false);
 }
 
-uint64_t gt_route_one_batch(const struct gt_function *function, uint64_t *words) {
-  return trace_for_one(function, words, true);
+uint64_t gt_route_short_batch(const struct gt_function *function, uint64_t *words) {
+  uint64_t generation = GT_ACQUIRE(gt_generation);
+  struct gt_plan plan = gt_plan_of(generation, function->op);
+  if (GT_UNLIKELY(plan.shape != GT_SHORT_BATCH || plan.count - 1 >= GT_SHORT_BATCH_TURNS)) {
+    return gt_route_traced(function, words);
+  }
+  gputrace_turn turns[GT_SHORT_BATCH_TURNS];
+  return trace_one_run(function, words, turns, generation, plan, true);
 }
 
 uint64_t gt_route_traced_and_recorded(const struct gt_function *function, uint64_t *words) {
@@ -185,9 +191,7 @@ uint64_t gt_route_with_stack(const struct gt_function *function, uint64_t *words
 void gt_announce(unsigned operation, union gt_operation_params *params, uint64_t correlation, void (*run)(void *),
                  void *data) {
   struct gt_thread *thread = tracing_thread();
-  uint64_t tracers = thread ? GT_ACQUIRE(gt_subscribers[operation]) : 0;
-  gputrace_turn turns[gt_turns_room(tracers)];
-  size_t count = gt_turns_add(turns, 0, tracers, operation, params);
+  struct gt_turns turns = thread ? GT_TAKE_TURNS(operation, params, 0, NULL) : (struct gt_turns){0};
   gputrace_call call = {.correlation = correlation};
   // A call that an exception has left may still be noted, but is then no longer the thread's innermost.
   const gputrace_call *native = thread ? thread->tracing.call : NULL;
@@ -195,8 +199,8 @@ void gt_announce(unsigned operation, union gt_operation_params *params, uint64_t
     call.native_op = native->native_op;
     call.native_params = native->native_params;
   }
-  if (count) gt_turns_run(thread, &call, turns, count, false);
+  gt_turns_run(thread, &call, turns, false);
   run(data);
   call.result = 0;
-  if (count) gt_turns_run(thread, &call, turns, count, true);
+  gt_turns_run(thread, &call, turns, true);
 }

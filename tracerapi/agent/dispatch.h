@@ -13,10 +13,10 @@ gt_route gt_route_recorded(unsigned word_count);
 // Runs the tracers' callbacks round the call.
 uint64_t gt_route_traced(const struct gt_function *function, uint64_t *words);
 
-// The same with no loops, for a function that one tracer wants as itself: one without a batch function, or one with.
-// Both are right whatever has changed since.
+// The same with no loops, for a function that is wanted only as itself: by one tracer without a batch function, or by
+// a few that share one. Both are right whatever has changed since.
 uint64_t gt_route_one_tracer(const struct gt_function *function, uint64_t *words);
-uint64_t gt_route_one_batch(const struct gt_function *function, uint64_t *words);
+uint64_t gt_route_short_batch(const struct gt_function *function, uint64_t *words);
 
 // The record's time includes the callbacks, its arguments are what the driver got, and its result what the program got.
 uint64_t gt_route_traced_and_recorded(const struct gt_function *function, uint64_t *words);

@@ -7,6 +7,7 @@
 #include "common/agent/stacks.h"
 #include "tracerapi/agent/dispatch.h"
 #include "tracerapi/agent/pause.h"
+#include "tracerapi/agent/plans.h"
 #include "tracerapi/agent/ranges.h"
 #include "tracerapi/agent/tracers.h"
 #include "tracerapi/agent/work.h"
@@ -24,13 +25,13 @@ void gt_unlock(void) { pthread_mutex_unlock(&lock); }
 static gt_route choose(const struct gt_function *function) {
   const struct gt_operation *operation = gt_operation_of[function->op];
   bool as_operation = operation && (gt_subscribers[operation->operation] || gt_work_records(operation->operation));
-  uint64_t tracers = gt_subscribers[function->op];
+  struct gt_plan plan = gt_plan_of(gt_generation, function->op);
   bool recorded = gt_recorded[function->op] && !gt_paused;
   if (recorded && gt_settings.stacked[function->op]) return gt_route_with_stack;
-  if (!tracers && !as_operation) return recorded ? gt_route_recorded(function->words) : NULL;
+  if (!plan.count && !as_operation) return recorded ? gt_route_recorded(function->words) : NULL;
   if (recorded) return gt_route_traced_and_recorded;
-  if (as_operation || tracers & (tracers - 1)) return gt_route_traced;
-  return gt_tracers[__builtin_ctzll(tracers)].batch ? gt_route_one_batch : gt_route_one_tracer;
+  if (as_operation || plan.shape == GT_ANY_TURNS) return gt_route_traced;
+  return plan.shape == GT_SHORT_BATCH ? gt_route_short_batch : gt_route_one_tracer;
 }
 
 void gt_routes_update(void) {

@@ -7,14 +7,12 @@
 #include "common/agent/recorder.h"
 #include "common/agent/thread.h"
 #include "tracerapi/agent/buffers.h"
+#include "tracerapi/agent/plans.h"
 #include "tracerapi/agent/routes.h"
 
 struct gt_tracer gt_tracers[GPUTRACE_MAX_TRACERS];
-_Atomic uint64_t gt_subscribers[GT_OPS];
 
 static uint64_t serial;  // Numbers both handles and enablings.
-
-static uint64_t bit_of(const struct gt_tracer *tracer) { return 1ull << (tracer - gt_tracers); }
 
 // Returns the open tracer with gt_lock held, or NULL without.
 static struct gt_tracer *lock_tracer(gputrace_tracer handle) {
@@ -37,12 +35,11 @@ gputrace_status gt_tracer_create(void *user, void (*release)(void *), gputrace_t
   while (tracer->taken) {
     if (++tracer == gt_tracers + GPUTRACE_MAX_TRACERS) return unlock_with(GPUTRACE_LIMIT);
   }
-  if (!tracer->callbacks && !(tracer->callbacks = gt_map(GT_OPS * sizeof *tracer->callbacks))) {
-    return unlock_with(GPUTRACE_NO_RESOURCES);
-  }
+  if (!tracer->callbacks) tracer->callbacks = gt_map(GT_OPS * sizeof *tracer->callbacks);
+  if (!tracer->callbacks || !gt_plans_reserve()) return unlock_with(GPUTRACE_NO_RESOURCES);
   for (unsigned op = 0; op < GT_OPS; op++) {
     struct gt_callbacks *left = &tracer->callbacks[op];
-    if (GT_RELAXED(left->prolog) || GT_RELAXED(left->epilog)) left->prolog = left->epilog = NULL;
+    if (left->prolog || left->epilog) left->prolog = left->epilog = NULL;
   }
   tracer->taken = true;
   tracer->user = user;
@@ -61,10 +58,7 @@ gputrace_status gt_tracer_set(gputrace_tracer handle, const uint32_t *ops, size_
   struct gt_tracer *tracer = lock_tracer(handle);
   if (!tracer) return GPUTRACE_CLOSED;
   if (tracer->order) return unlock_with(GPUTRACE_ENABLED);
-  for (size_t i = 0; i < count; i++) {
-    GT_PUBLISH(tracer->callbacks[ops[i]].prolog, prolog);
-    GT_PUBLISH(tracer->callbacks[ops[i]].epilog, epilog);
-  }
+  for (size_t i = 0; i < count; i++) tracer->callbacks[ops[i]] = (struct gt_callbacks){prolog, epilog};
   return unlock_with(GPUTRACE_OK);
 }
 
@@ -76,21 +70,22 @@ gputrace_status gt_tracer_set_batch(gputrace_tracer handle, gputrace_batch batch
   return unlock_with(GPUTRACE_OK);
 }
 
-static void set_enabled(struct gt_tracer *tracer, bool enabled) {
-  if (enabled == (tracer->order != 0)) return;
-  tracer->order = enabled ? ++serial : 0;
-  for (unsigned op = 0; op < GT_OPS; op++) {
-    if (GT_RELAXED(tracer->callbacks[op].prolog) || GT_RELAXED(tracer->callbacks[op].epilog)) {
-      GT_PUBLISH(gt_subscribers[op], GT_RELAXED(gt_subscribers[op]) ^ bit_of(tracer));
-    }
-  }
+static void set_order(struct gt_tracer *tracer, uint64_t order) {
+  tracer->order = order;
+  gt_plans_update();
   gt_routes_update();
+}
+
+// A call learns of this from the new generation of plans, even if the tracer was disabled already.
+static void begin_closing(struct gt_tracer *tracer) {
+  tracer->handle = 0;
+  set_order(tracer, 0);
 }
 
 static gputrace_status switch_tracer(gputrace_tracer handle, bool enabled) {
   struct gt_tracer *tracer = lock_tracer(handle);
   if (!tracer) return GPUTRACE_CLOSED;
-  set_enabled(tracer, enabled);
+  if (enabled != (tracer->order != 0)) set_order(tracer, enabled ? ++serial : 0);
   return unlock_with(GPUTRACE_OK);
 }
 
@@ -128,7 +123,7 @@ static void *finish_closing(void *closed) {
   struct gt_tracer *tracer = closed;
   fence_all_threads();
   for (struct gt_thread *thread = gt_threads; thread; thread = thread->next) {
-    while (thread->tracing.running & bit_of(tracer)) pause_for(50 * 1000);
+    while (thread->tracing.running & gt_tracer_bit((uint64_t)(tracer - gt_tracers))) pause_for(50 * 1000);
   }
   void (*release)(void *) = tracer->release;
   void *user = tracer->user;
@@ -142,8 +137,7 @@ static void *finish_closing(void *closed) {
 gputrace_status gt_tracer_close(gputrace_tracer handle) {
   struct gt_tracer *tracer = lock_tracer(handle);
   if (!tracer) return GPUTRACE_CLOSED;
-  set_enabled(tracer, false);
-  tracer->handle = 0;
+  begin_closing(tracer);
   gt_unlock();
   // Two callbacks that closed each other's tracer would wait for ever, as would a delivery that one is waiting for.
   if ((gt_current_thread && gt_current_thread->tracing.running) || gt_on_delivery_thread()) {
@@ -155,9 +149,6 @@ gputrace_status gt_tracer_close(gputrace_tracer handle) {
 
 void gt_tracers_forked(void) {
   for (struct gt_tracer *tracer = gt_tracers; tracer < gt_tracers + GPUTRACE_MAX_TRACERS; tracer++) {
-    if (tracer->handle && tracer->batch) {
-      set_enabled(tracer, false);
-      tracer->handle = 0;
-    }
+    if (tracer->handle && tracer->batch) begin_closing(tracer);
   }
 }

@@ -1,22 +1,21 @@
-// The tracers of the process. Their memory is never freed, so a call may read any of them at any time and check
-// afterwards that what it read still holds.
+// The tracers of the process. A call sees them through plans.
 #pragma once
 
 #include "tracerapi/agent/backend.h"
 
 struct gt_callbacks {
-  _Atomic gputrace_callback prolog, epilog;
+  gputrace_callback prolog, epilog;
 };
 
 struct gt_tracer {
-  _Alignas(64) _Atomic uint64_t order;  // Rises with each enabling of any tracer. It is 0 while this one is disabled.
-  _Atomic gputrace_tracer handle;       // 0 unless it is open.
-  void *_Atomic user;
-  _Atomic gputrace_batch batch;
-  struct gt_callbacks *callbacks;  // By op.
+  _Atomic gputrace_tracer handle;  // 0 unless it is open.
 
   // Under gt_lock.
-  bool taken;  // It is open, or its closing is not over.
+  uint64_t order;  // Rises with each enabling of any tracer. It is 0 while this one is disabled.
+  void *user;
+  gputrace_batch batch;
+  struct gt_callbacks *callbacks;  // By op.
+  bool taken;                      // It is open, or its closing is not over.
   void (*release)(void *user);
 };
 
@@ -34,5 +33,8 @@ gputrace_status gt_tracer_close(gputrace_tracer handle);
 
 // In a forked child, with gt_lock held, closes the tracers whose language runtime did not come along.
 void gt_tracers_forked(void);
+
+// Returns a tracer's bit in a set of them.
+static inline uint64_t gt_tracer_bit(gputrace_tracer handle) { return 1ull << handle % GPUTRACE_MAX_TRACERS; }
 
 static inline bool gt_is_operation(unsigned op) { return op >= GPUTRACE_KERNEL_LAUNCH && op <= GPUTRACE_QUEUE_DESTROY; }
