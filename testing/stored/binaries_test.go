@@ -12,11 +12,8 @@ func withOtherBinaries(data []byte) []byte {
 	const head = "\x09\x30" // The event, linked and with a tail.
 	for _, c := range slices.DeleteFunc(chunksOf(data), func(c chunk) bool { return c.kind != kindRecords || c.tid != 0 }) {
 		changed := bytes.Clone(data[c.start:c.end])
-		for rest, found := changed[chunkHeader:], true; ; {
-			if _, rest, found = bytes.Cut(rest, []byte(head)); !found {
-				break
-			}
-			rest[eventLength(rest)-1] ^= 1
+		for _, event := range bytes.Split(changed[chunkHeader:], []byte(head))[1:] {
+			event[eventLength(event)-1] ^= 1
 		}
 		data = replaced(data, c, changed, true)
 	}
