@@ -37,6 +37,9 @@ type Thread struct {
 	InCalls, Waiting int64
 }
 
+// recentThreads is the size of the tables that find a thread by the end of its id, which spares hashing it.
+const recentThreads = 128
+
 type threadKey struct {
 	process *trace.Process
 	tid     uint32
@@ -53,25 +56,22 @@ type callTally struct {
 	functions map[uint16]*Function
 	failures  map[failureKey]*Failure
 	threads   map[threadKey]*Thread
-	last      *Thread
+	recent    [recentThreads]*Thread
 }
 
 func newCallTally() callTally {
 	return callTally{
-		functions: map[uint16]*Function{}, failures: map[failureKey]*Failure{}, threads: map[threadKey]*Thread{}, last: &Thread{},
+		functions: map[uint16]*Function{}, failures: map[failureKey]*Failure{}, threads: map[threadKey]*Thread{},
 	}
 }
 
 func (t *callTally) thread(r *trace.Record) *Thread {
-	if t.last.TID != r.TID || t.last.Process != r.Process {
-		t.switchThread(r)
+	thread := t.recent[r.TID%recentThreads]
+	if thread == nil || thread.TID != r.TID || thread.Process != r.Process {
+		thread = entry(t.threads, threadKey{r.Process, r.TID})
+		thread.Process, thread.TID, t.recent[r.TID%recentThreads] = r.Process, r.TID, thread
 	}
-	return t.last
-}
-
-func (t *callTally) switchThread(r *trace.Record) {
-	t.last = entry(t.threads, threadKey{r.Process, r.TID})
-	t.last.Process, t.last.TID = r.Process, r.TID
+	return thread
 }
 
 func (t *callTally) add(r *trace.Record) {

@@ -59,7 +59,7 @@ type usage struct {
 	// used has the devices that have run work. There are few.
 	used      []*Device
 	histories map[uint32]*history
-	last      *history
+	recent    [recentThreads]*history
 }
 
 func newUsage(t *tally, p *trace.Process) *usage {

@@ -20,30 +20,29 @@ type Durations struct {
 }
 
 // Add counts a finished record. The calls that a folded one stands for count at their mean in percentiles.
-func (d *Durations) Add(r *trace.Record) {
-	typical := r.Total
-	if r.Count > 1 {
-		typical /= int64(min(r.Count, math.MaxInt64))
-	}
-	d.add(typical, r.Count, r.Total, r.Shortest, r.Longest)
-}
+func (d *Durations) Add(r *trace.Record) { d.add(r.Count, r.Total, r.Shortest, r.Longest) }
 
 // AddOne counts one length of time.
-func (d *Durations) AddOne(ns int64) { d.add(ns, 1, ns, ns, ns) }
+func (d *Durations) AddOne(ns int64) { d.add(1, ns, ns, ns) }
 
-func (d *Durations) add(typical int64, count uint64, total, shortest, longest int64) {
+func (d *Durations) add(count uint64, total, shortest, longest int64) {
 	if shortest < d.Min || d.Count == 0 {
 		d.Min = shortest
 	}
 	d.Max = max(d.Max, longest)
 	d.Count += count
 	d.Total += total
-	value := uint64(max(typical, 0))
-	row := max(bits.Len64(value)-precision, 0)
-	if d.rows[row] == nil {
-		d.rows[row] = new([1 << precision]uint64)
+	value := uint64(max(total, 0))
+	if count > 1 {
+		value /= count
 	}
-	d.rows[row][value>>max(row-1, 0)%(1<<precision)] += count
+	i := max(bits.Len64(value|1)-precision, 0)
+	row := d.rows[i]
+	if row == nil {
+		row = new([1 << precision]uint64)
+		d.rows[i] = row
+	}
+	row[value>>(max(i-1, 0)&63)%(1<<precision)] += count
 }
 
 // Merge adds all that another has counted.

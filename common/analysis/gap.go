@@ -69,12 +69,15 @@ func (u *usage) look(next *trace.Record, since int64) (g gap) {
 	u.catchUp(h, submit)
 	for i := len(h.spans) - 1; i >= 0 && h.spans[i].end > g.start-clockError; i-- {
 		s := &h.spans[i]
+		if s.start >= submit {
+			continue
+		}
 		ns := min(s.within(g.start, submit), left)
 		spend(s.activity, ns)
 		if left -= ns; since != u.process.Start { // Start-up has other call sites than the loop.
 			s.activity.noticeStack(s.stack, ns)
 		}
-		g.waited = g.waited || s.activity.Doing == Waiting && s.start < submit
+		g.waited = g.waited || s.activity.Doing == Waiting
 	}
 	spend(u.idle.outside, left)
 	return g

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/gputrace/gputrace/common/trace"
 )
@@ -15,7 +16,9 @@ type history struct {
 	// spans are in order of end, and reach up to known.
 	spans []span
 	known int64
-	scope *trace.Scope
+	// inScope is the activity of host code in the innermost range.
+	scope   *trace.Scope
+	inScope *Activity
 	// blockedFrom and blockedUntil bound its last blocking transfer.
 	blockedFrom, blockedUntil int64
 	// room is the number of spans at which they are next tidied.
@@ -45,13 +48,20 @@ func (s *span) within(start, end int64) int64 {
 const recentSpans = 256
 
 func (u *usage) history(tid uint32) *history {
-	if u.last == nil || u.last.tid != tid {
-		if u.last = u.histories[tid]; u.last == nil {
-			u.last = &history{tid: tid, known: math.MinInt64, blockedUntil: math.MinInt64, room: 4 * recentSpans}
-			u.histories[tid] = u.last
-		}
+	if h := u.recent[tid%recentThreads]; h != nil && h.tid == tid {
+		return h
 	}
-	return u.last
+	return u.findHistory(tid)
+}
+
+func (u *usage) findHistory(tid uint32) *history {
+	h := u.histories[tid]
+	if h == nil {
+		h = &history{tid: tid, known: math.MinInt64, blockedUntil: math.MinInt64, room: 4 * recentSpans}
+		u.histories[tid] = h
+	}
+	u.recent[tid%recentThreads] = h
+	return h
 }
 
 func (u *usage) addCall(r *trace.Record) {
@@ -65,32 +75,47 @@ func (u *usage) addCall(r *trace.Record) {
 	}
 	if r.End > h.known {
 		start := max(r.Start, h.known)
-		u.remember(h, span{start, r.End, min(r.Total, r.End-start), u.idle.call(r), r.Stack})
+		u.remember(h, start, r.End, min(r.Total, r.End-start), u.idle.call(r), r.Stack)
 	}
 }
 
 func (u *usage) addRange(r *trace.Record) {
 	h := u.history(r.TID)
 	u.catchUp(h, r.Start)
-	h.scope = r.Scope
+	u.enter(h, r.Scope)
+}
+
+func (u *usage) enter(h *history, scope *trace.Scope) {
+	if h.scope = scope; scope == nil {
+		return
+	}
+	row := u.ranges.row(scope.Name)
+	if row.hostCode == nil {
+		row.hostCode = u.idle.activity(HostCode, row.Name)
+	}
+	h.inScope = row.hostCode
 }
 
 // catchUp notes the ranges that a thread was in, outside any call, up to a time.
 func (u *usage) catchUp(h *history, now int64) {
 	for h.scope != nil && h.known < now {
-		if h.scope = h.scope.At(h.known + 1); h.scope != nil {
-			end := min(now, h.scope.End)
-			u.remember(h, span{h.known, end, end - h.known, u.idle.hostCode(u.ranges.row(h.scope.Name).Name), nil})
+		if h.known >= h.scope.End {
+			u.enter(h, h.scope.At(h.known+1))
+			continue
 		}
+		end := min(now, h.scope.End)
+		u.remember(h, h.known, end, end-h.known, h.inScope, nil)
 	}
 	h.known = max(h.known, now)
 }
 
-func (u *usage) remember(h *history, s span) {
+func (u *usage) remember(h *history, start, end, total int64, activity *Activity, stack *trace.Stack) {
 	if len(h.spans) >= h.room {
 		u.tidy(h)
 	}
-	h.spans, h.known = append(h.spans, s), s.end
+	h.spans, h.known = append(h.spans, span{}), end
+	s := &h.spans[len(h.spans)-1] // A literal would be built on the stack and copied, which stalls.
+	s.start, s.end, s.total, s.activity, s.stack = start, end, total, activity, stack
 }
 
 // tidy bounds a history. The next gap of each device starts where its work now ends, so older spans that lie between
@@ -101,18 +126,18 @@ func (u *usage) tidy(h *history) {
 		endsBefore int
 	}
 	old, recent := h.spans[:len(h.spans)-recentSpans], h.spans[len(h.spans)-recentSpans:]
+	old = old[sort.Search(len(old), func(i int) bool {
+		return len(u.used) == 0 || slices.ContainsFunc(u.used, func(d *Device) bool { return old[i].end > d.busyUntil })
+	}):]
 	kept, places := h.spans[:0], map[key]int{}
 	for _, s := range old {
-		k, matters := key{activity: s.activity}, len(u.used) == 0
+		k := key{activity: s.activity}
 		for _, d := range u.used {
-			if matters = matters || s.end > d.busyUntil; s.start >= d.busyUntil {
+			if s.start >= d.busyUntil {
 				k.endsBefore += 2
 			} else if s.end > d.busyUntil {
 				k.endsBefore++
 			}
-		}
-		if !matters {
-			continue
 		}
 		if i, found := places[k]; found {
 			kept[i].end, kept[i].total = s.end, kept[i].total+s.total

@@ -122,8 +122,6 @@ func (t *idleTally) activity(doing Doing, name string) *Activity {
 	return a
 }
 
-func (t *idleTally) hostCode(inRange string) *Activity { return t.activity(HostCode, inRange) }
-
 func (t *idleTally) call(r *trace.Record) *Activity {
 	known := &t.byID[r.Call.Function.ID][min(r.Count-1, 1)]
 	if *known == nil {

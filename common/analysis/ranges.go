@@ -18,6 +18,8 @@ type Range struct {
 	// Device includes the work of the ranges inside them, and DeviceSelf does not.
 	Device     Durations
 	DeviceSelf int64
+
+	hostCode *Activity
 }
 
 // MaxRangeNames bounds memory where every range has a name of its own, such as "step 1041". After so many, new names
@@ -46,6 +48,9 @@ type rangeTally struct {
 func newRangeTally() rangeTally { return rangeTally{rows: map[string]*Range{}} }
 
 func (t *rangeTally) row(name string) *Range {
+	if row := t.rows[name]; row != nil {
+		return row
+	}
 	name = boundedName(name, len(t.rows), func(name string) bool { return t.rows[name] != nil })
 	row := entry(t.rows, name)
 	row.Name = name

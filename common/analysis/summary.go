@@ -43,32 +43,58 @@ type Summary struct {
 // Summarize reads a view once, on all processors.
 func Summarize(v *filter.View) *Summary {
 	// Only the reasons for a device's idleness need calls in order.
-	var tallies []*tally
-	v.Trace.Only(func(p *trace.Process) bool { return !p.HasQueues() }).EachCall(func() func(*trace.Record) {
-		t := newTally(v)
-		tallies = append(tallies, t)
-		return t.addCallOrLoss
-	})
-	return summarize(v, tallies, func(p *trace.Process) iter.Seq[*trace.Record] {
+	pool := &tallyPool{view: v}
+	visit := func(calls iter.Seq[*trace.Record]) {
+		t := pool.take()
+		defer pool.give(t)
+		calls(t.addCallOrLoss)
+	}
+	return summarize(pool, func(p *trace.Process) iter.Seq[*trace.Record] {
 		if p.HasQueues() {
 			return p.Records()
 		}
-		return p.Events()
+		return p.EventsVisitingCalls(visit)
 	})
 }
 
 // SummarizeStreams is [Summarize] for records from elsewhere. Each process's come in order of start, unfiltered.
 func SummarizeStreams(v *filter.View, records func(*trace.Process) iter.Seq[*trace.Record]) *Summary {
-	return summarize(v, nil, records)
+	return summarize(&tallyPool{view: v}, records)
 }
 
-func summarize(v *filter.View, tallies []*tally, records func(*trace.Process) iter.Seq[*trace.Record]) *Summary {
+// tallyPool lends tallies to goroutines.
+type tallyPool struct {
+	view *filter.View
+	mu   sync.Mutex
+	idle []*tally
+}
+
+func (p *tallyPool) take() *tally {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	n := len(p.idle)
+	if n == 0 {
+		return newTally(p.view)
+	}
+	t := p.idle[n-1]
+	p.idle = p.idle[:n-1]
+	return t
+}
+
+func (p *tallyPool) give(t *tally) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, t)
+}
+
+func summarize(pool *tallyPool, records func(*trace.Process) iter.Seq[*trace.Record]) *Summary {
+	v := pool.view
 	groups := make(chan []*trace.Process)
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), len(v.Trace.Processes)) {
-		t := newTally(v)
-		tallies = append(tallies, t)
 		workers.Go(func() {
+			t := pool.take()
+			defer pool.give(t)
 			for group := range groups {
 				for _, p := range group {
 					t.addProcess(p, records(p))
@@ -89,7 +115,7 @@ func summarize(v *filter.View, tallies []*tally, records func(*trace.Process) it
 	workers.Wait()
 
 	all := newTally(v)
-	for _, t := range tallies {
+	for _, t := range pool.idle {
 		all.merge(t)
 	}
 	return all.summary()
@@ -124,7 +150,7 @@ func newTally(v *filter.View) *tally {
 	}
 }
 
-func (t *tally) addCallOrLoss(r *trace.Record) {
+func (t *tally) addCallOrLoss(r *trace.Record) (goOn bool) {
 	switch {
 	case t.keep != nil && !t.keep(r):
 	case r.Kind != trace.Call || r.Unfinished:
@@ -132,6 +158,7 @@ func (t *tally) addCallOrLoss(r *trace.Record) {
 	default:
 		t.calls.add(r)
 	}
+	return true
 }
 
 func (t *tally) addProcess(p *trace.Process, records iter.Seq[*trace.Record]) {

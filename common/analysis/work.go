@@ -8,14 +8,13 @@ import (
 
 // Kernel sums up the finished launches of one name.
 type Kernel struct {
-	Name string
-	Durations
 	// Latency is the total time from submission to start.
 	Latency int64
+	inRank  int64
+	Durations
+	Name string
 	// OverRanks spreads the total time over the ranks that launched it.
 	OverRanks Spread
-
-	inRank    int64
 	hasInRank bool
 }
 
@@ -41,13 +40,19 @@ type workTally struct {
 	latencies [trace.Advise + 1][2]Durations
 	stamps    [trace.StampsUnusable + 1]uint64
 
-	// inRank has the kernels of the rank being read, and byInfo spares hashing their long names.
+	// inRank has the kernels of the rank being read. byID and byWay spare hashing names.
 	inRank []*Kernel
-	byInfo map[*trace.KernelInfo]*Kernel
+	byID   []knownKernel
+	byWay  [trace.Advise + 1][trace.DeviceToDevice + 1]*Transfer
+}
+
+type knownKernel struct {
+	info *trace.KernelInfo
+	row  *Kernel
 }
 
 func newWorkTally() workTally {
-	return workTally{kernels: map[string]*Kernel{}, transfers: map[string]*Transfer{}, byInfo: map[*trace.KernelInfo]*Kernel{}}
+	return workTally{kernels: map[string]*Kernel{}, transfers: map[string]*Transfer{}}
 }
 
 func (t *workTally) add(r *trace.Record, foundIdle bool) {
@@ -65,9 +70,12 @@ func (t *workTally) add(r *trace.Record, foundIdle bool) {
 		k.Latency, k.inRank = k.Latency+latency, k.inRank+r.Total
 		return
 	}
-	name := cmp.Or(r.Work.Direction.String(), r.Name)
-	transfer := entry(t.transfers, name)
-	transfer.Name = name
+	transfer := t.byWay[r.Kind][r.Work.Direction]
+	if transfer == nil {
+		name := cmp.Or(r.Work.Direction.String(), r.Name)
+		transfer = entry(t.transfers, name)
+		transfer.Name, t.byWay[r.Kind][r.Work.Direction] = name, transfer
+	}
 	transfer.Add(r)
 	if transfer.Bytes += r.Work.Bytes; r.Work.Pageable {
 		transfer.Pageable++
@@ -75,14 +83,18 @@ func (t *workTally) add(r *trace.Record, foundIdle bool) {
 }
 
 func (t *workTally) kernel(r *trace.Record) *Kernel {
-	k := t.byInfo[r.Work.Kernel]
-	if k == nil {
-		k = entry(t.kernels, r.Name)
-		if t.byInfo[r.Work.Kernel] = k; !k.hasInRank {
+	info := r.Work.Kernel
+	for len(t.byID) <= info.ID {
+		t.byID = append(t.byID, knownKernel{})
+	}
+	known := &t.byID[info.ID]
+	if known.info != info {
+		*known = knownKernel{info, entry(t.kernels, r.Name)}
+		if k := known.row; !k.hasInRank {
 			k.Name, k.hasInRank, t.inRank = r.Name, true, append(t.inRank, k)
 		}
 	}
-	return k
+	return known.row
 }
 
 // endRank follows the last process of a rank, which may be -1.
@@ -94,7 +106,7 @@ func (t *workTally) endRank(rank int) {
 		k.inRank, k.hasInRank = 0, false
 	}
 	t.inRank = t.inRank[:0]
-	clear(t.byInfo)
+	clear(t.byID)
 }
 
 func (t *workTally) merge(other *workTally) {

@@ -1,85 +1,30 @@
 package trace
 
 import (
-	"io"
-	"os"
 	"runtime"
 	"sync"
 	"sync/atomic"
 
-	"github.com/gputrace/gputrace/common/trace/internal/clocks"
+	"github.com/gputrace/gputrace/common/api"
 	"github.com/gputrace/gputrace/common/trace/internal/wire"
 )
 
-// blockReader reads and decodes blocks, for one goroutine.
-type blockReader struct {
-	wire.Decoder
-	endings []wire.Entry // Scratch for sorting.
+// setCall makes r one call of a function.
+func (r *Record) setCall(f *api.Function, words []uint64, start, end int64) {
+	r.Start, r.End, r.Count, r.Total, r.Shortest, r.Longest = start, end, 1, end-start, end-start, end-start
+	r.Name, r.Call.Function, r.Call.Words, r.Call.Tail = f.Name, f, words[:f.Words], words[f.Words:]
 }
 
-var blockReaders = sync.Pool{New: func() any { return new(blockReader) }}
-
-func newBlockReader() *blockReader { return blockReaders.Get().(*blockReader) }
-
-func (r *blockReader) release() { blockReaders.Put(r) }
-
-// read decodes as much of a block as is intact, and returns how many records damage has taken from it or just before it.
-func (r *blockReader) read(p *Process, file io.ReaderAt, b *block, out *wire.Block) (missing uint64) {
-	size, whole := 0, true
-	for _, c := range b.pieces {
-		from, to := int(c.Offset), int(c.Offset)+int(c.Size)
-		if whole = from <= size && to <= wire.MaxBlock; !whole {
-			break
-		}
-		// A piece overlaps the end of the last, which a corrupt one must not spoil.
-		overlap := append([]byte(nil), r.Data[from:size]...)
-		if whole = c.ReadInto(file, r.Data[from:to]); !whole {
-			copy(r.Data[from:], overlap)
-			break
-		}
-		size = to
-	}
-	if r.Decode(size, &p.functions.lengths, out) != nil {
-		whole = false
-	}
-	if !whole && b.corrupt.CompareAndSwap(false, true) {
-		p.badChunks.Add(1)
-	}
-	// Otherwise a gap is one that the agent has counted.
-	if expected := b.records - b.before; (!whole || p.skipped > 0) && b.records > b.before {
-		return expected - min(expected, out.Count())
-	}
-	return 0
+// setFold makes that call a run of polls.
+func (r *Record) setFold(fold *wire.Fold) {
+	clock := &r.Process.clock
+	r.Count, r.Total = fold.Count, min(clock.Duration(fold.Total), r.Total)
+	r.Shortest, r.Longest = min(clock.Duration(fold.Shortest), r.Total), min(clock.Duration(fold.Longest), r.Total)
 }
 
-// readFile opens the file for one block, so that reading any number of processes holds no descriptor.
-func (r *blockReader) readFile(p *Process, b *block, out *wire.Block) (missing uint64) {
-	file, _ := os.Open(p.Path) // A nil file fails every read, which counts as damage.
-	defer file.Close()
-	p.blocksRead.Add(1)
-	return r.read(p, file, b, out)
-}
-
-// setCall makes r the call that an entry holds.
-func (r *Record) setCall(clock *clocks.Host, b *wire.Block, e *wire.Entry) {
-	f := r.Process.functions.byOp[e.Op]
-	r.Start = clock.NS(e.Start)
-	r.End = max(clock.NS(e.End), r.Start)
-	r.Unfinished, r.Correlation, r.Parent, r.Count, r.Total = e.Unfinished, e.Correlation, e.Parent, 1, r.End-r.Start
-	r.Shortest, r.Longest = r.Total, r.Total
-	tail := e.At + uint32(e.Fixed)
-	r.Name, r.Call.Function, r.Call.Words, r.Call.Tail = f.Name, f, b.Words[e.At:tail], b.Words[tail:tail+uint32(e.Tail)]
-	r.Stack = r.Process.defined.stacks.at(uint64(e.Stack))
-	if e.Fold != 0 {
-		fold := b.Folds[e.Fold-1]
-		r.Count, r.Total = fold.Count, min(clock.Duration(fold.Total), r.Total)
-		r.Shortest, r.Longest = min(clock.Duration(fold.Shortest), r.Total), min(clock.Duration(fold.Longest), r.Total)
-	}
-}
-
-func (p *Process) openCallRecord(clock *clocks.Host, c *openCall) *Record {
+func (p *Process) openCallRecord(c *openCall) *Record {
 	f := p.functions.byOp[c.Op]
-	start := clock.NS(c.Start)
+	start := p.clock.NS(c.Start)
 	r := &Record{
 		Process: p, Unfinished: true, TID: c.tid, Start: start, End: start, Correlation: c.Correlation, Parent: c.parent,
 		Name: f.Name, Count: 1, Stack: p.defined.stacks.at(uint64(c.Stack)),
@@ -93,15 +38,19 @@ func (p *Process) lossRecord(at int64, tid uint32, count uint64, reason string) 
 	return &Record{Kind: Loss, Process: p, TID: tid, Start: at, End: at, Count: count, Name: reason}
 }
 
-// countedLosses returns what the agent counted as lost. It does not say when, so they stand at the process's end.
-func (p *Process) countedLosses() []*Record {
-	var losses []*Record
-	for i, count := range p.lost {
-		if count > 0 {
-			losses = append(losses, p.lossRecord(p.End, 0, count, lossReasons[i]))
+// unwritten yields the records that are in no block: the calls that had not returned, and what the agent counted as
+// lost. It does not say when, so those stand at the process's end.
+func (p *Process) unwritten(yield func(*Record) bool) {
+	for i := range p.open {
+		if !yield(p.openCallRecord(&p.open[i])) {
+			return
 		}
 	}
-	return losses
+	for i, count := range p.lost {
+		if count > 0 && !yield(p.lossRecord(p.End, 0, count, lossReasons[i])) {
+			return
+		}
+	}
 }
 
 // EachCall is the fast way to sum up calls. It gives every [Call], and every [Loss] but that of device work, to one of
@@ -125,35 +74,48 @@ func (t *Trace) EachCall(newVisitor func() func(*Record)) {
 		workers.Go(func() {
 			reader := newBlockReader()
 			defer reader.release()
-			var decoded wire.Block
 			for i := taken.Add(1) - 1; i < int64(len(jobs)); i = taken.Add(1) - 1 {
-				jobs[i].visitCalls(reader, jobs[i].block, &decoded, visit)
+				reader.readFile(jobs[i].Process, jobs[i].block)
+				reader.yieldCalls(func(r *Record) bool {
+					visit(r)
+					return true
+				}, nil)
 			}
 		})
 	}
 	visit := newVisitor()
 	for _, p := range t.Processes {
-		clock := p.clock
-		for i := range p.open {
-			visit(p.openCallRecord(&clock, &p.open[i]))
-		}
-		for _, loss := range p.countedLosses() {
-			visit(loss)
+		for r := range p.unwritten {
+			visit(r)
 		}
 	}
 	workers.Wait()
 }
 
-func (p *Process) visitCalls(reader *blockReader, b *block, decoded *wire.Block, visit func(*Record)) {
-	clock := p.clock
-	if missing := reader.readFile(p, b, decoded); missing > 0 {
-		visit(p.lossRecord(clock.NS(b.earliest), b.tid, missing, damageReason))
-	}
-	r := Record{Process: p, TID: b.tid}
-	for i := range decoded.Entries {
-		if e := &decoded.Entries[i]; e.Op >= wire.FirstFunction {
-			r.setCall(&clock, decoded, e)
-			visit(&r)
+// yieldCalls yields the calls of the block as it decodes them, and then the loss of those that are missing. It adds the
+// events to a sorted block, unless that is nil. The words of a call are the decoder's own, and must not be changed.
+func (r *blockReader) yieldCalls(yield func(*Record) bool, events *sortedBlock) {
+	p, e := r.process, &r.Entry
+	call := Record{Process: p, TID: r.block.tid}
+	for r.Next() {
+		start, end := r.span()
+		if e.Op < wire.FirstFunction {
+			if events != nil {
+				events.add(e, start, end)
+			}
+			continue
 		}
+		call.Unfinished, call.Correlation, call.Parent = e.Unfinished, e.Correlation, e.Parent
+		call.setCall(p.functions.byOp[e.Op%wire.Ops], e.Words, start, end)
+		call.Stack = p.defined.stacks.at(uint64(e.Stack))
+		if e.Fold != nil {
+			call.setFold(e.Fold)
+		}
+		if !yield(&call) {
+			return
+		}
+	}
+	if missing := r.finish(); missing > 0 {
+		yield(p.lossRecord(r.block.start, r.block.tid, missing, damageReason))
 	}
 }

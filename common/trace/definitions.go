@@ -8,7 +8,6 @@ import (
 
 	"github.com/gputrace/gputrace/common/symbols"
 	"github.com/gputrace/gputrace/common/trace/internal/clocks"
-	"github.com/gputrace/gputrace/common/trace/internal/wire"
 )
 
 // The events, as common/agent/events.h numbers them.
@@ -66,6 +65,8 @@ type Queue struct {
 
 // KernelInfo is what all launches of a kernel share. Values that the runtime does not give are 0.
 type KernelInfo struct {
+	// ID is unique in the process, and counts from 1.
+	ID int
 	// Symbol is the name in the code object.
 	Symbol                                       string
 	VectorRegisters, ScalarRegisters, SpillBytes uint32
@@ -93,10 +94,10 @@ var (
 // definitions holds what a process's records refer to by id.
 type definitions struct {
 	texts   map[uint64][]byte
-	devices map[uint64]*Device
-	queues  map[uint64]*Queue
-	kernels map[uint64]*KernelInfo
-	clocks  map[uint64]*deviceClock
+	devices table[Device]
+	queues  table[Queue]
+	kernels table[KernelInfo]
+	clocks  table[deviceClock]
 
 	stacks       stacks
 	pauseChanges []pauseChange
@@ -129,47 +130,45 @@ func (w words) text(b []byte, i int) []byte {
 
 func (d *definitions) text(id uint64) string { return unique.Make(string(d.texts[id])).Value() }
 
-func (d *definitions) add(p *Process, b *wire.Block) {
+func (d *definitions) add(p *Process, op uint16, w words) {
 	if d.texts == nil {
-		d.texts, d.devices, d.queues = map[uint64][]byte{}, map[uint64]*Device{}, map[uint64]*Queue{}
-		d.kernels, d.clocks = map[uint64]*KernelInfo{}, map[uint64]*deviceClock{}
+		d.texts = map[uint64][]byte{}
 	}
-	for _, e := range b.Entries {
-		w := words(b.Words[e.At:][:e.Tail])
-		switch id := w.at(0); e.Op {
-		case eventText:
-			d.texts[id] = w.text(d.texts[id], 1)
-		case eventNote:
-			p.Notes = append(p.Notes, d.text(id))
-		case eventDevice:
-			d.devices[id] = d.device(w)
-			p.Devices = append(p.Devices, d.devices[id])
-		case eventQueue:
-			d.queues[id] = &Queue{ID: len(d.queues) + 1, Device: lookup(d.devices, w.at(1), unknownDevice), Handle: w.at(2)}
-		case eventKernel:
-			d.kernels[id] = &KernelInfo{
-				Symbol: d.text(w.at(1)), VectorRegisters: uint32(w.at(2)), ScalarRegisters: uint32(w.at(3)), SpillBytes: uint32(w.at(4)),
-			}
-			delete(d.texts, w.at(1))
-		case eventPause:
-			d.pauseChanges = append(d.pauseChanges, pauseChange{w.at(0), PauseReasons(w.at(1))})
-		case eventBinary:
-			d.stacks.addBinary(d.text(w.at(1)), w)
-		case eventStack:
-			d.stacks.add(w)
-		case eventClock:
-			d.clocks[id] = &deviceClock{hertz: w.at(1), validBits: w.at(2)}
-		case eventClockSample:
-			if c := d.clocks[id]; c != nil {
-				c.samples = append(c.samples, [3]uint64{w.at(1), w.at(2), w.at(3)})
-			}
+	switch id := w.at(0); op {
+	case eventText:
+		d.texts[id] = w.text(d.texts[id], 1)
+	case eventNote:
+		p.Notes = append(p.Notes, d.text(id))
+	case eventDevice:
+		device := d.device(w)
+		d.devices.put(id, device)
+		p.Devices = append(p.Devices, device)
+	case eventQueue:
+		d.queues.put(id, &Queue{ID: d.queues.count + 1, Device: d.devices.at(w.at(1), unknownDevice), Handle: w.at(2)})
+	case eventKernel:
+		d.kernels.put(id, &KernelInfo{
+			ID: d.kernels.count + 1, Symbol: d.text(w.at(1)),
+			VectorRegisters: uint32(w.at(2)), ScalarRegisters: uint32(w.at(3)), SpillBytes: uint32(w.at(4)),
+		})
+		delete(d.texts, w.at(1))
+	case eventPause:
+		d.pauseChanges = append(d.pauseChanges, pauseChange{w.at(0), PauseReasons(w.at(1))})
+	case eventBinary:
+		d.stacks.addBinary(d.text(w.at(1)), w)
+	case eventStack:
+		d.stacks.add(w)
+	case eventClock:
+		d.clocks.put(id, &deviceClock{hertz: w.at(1), validBits: w.at(2)})
+	case eventClockSample:
+		if c := d.clocks.at(id, nil); c != nil {
+			c.samples = append(c.samples, [3]uint64{w.at(1), w.at(2), w.at(3)})
 		}
 	}
 }
 
 func (d *definitions) device(w words) *Device {
 	device := &Device{
-		ID: int(w.at(0)), Parent: d.devices[w.at(1)], Ordinal: int(w.at(2)), Runtime: d.text(w.at(3)),
+		ID: int(w.at(0)), Parent: d.devices.at(w.at(1), nil), Ordinal: int(w.at(2)), Runtime: d.text(w.at(3)),
 		Vendor: d.text(w.at(4)), Name: d.text(w.at(5)), Handle: w.at(6), MemoryBytes: w.at(7),
 	}
 	device.Label = fmt.Sprintf("%s:%d", device.Runtime, device.Ordinal)
@@ -185,18 +184,11 @@ func (d *definitions) device(w words) *Device {
 }
 
 func (d *definitions) setTimeline(host *clocks.Host) {
-	for _, c := range d.clocks {
+	for c := range d.clocks.all {
 		readings := make([]clocks.Reading, len(c.samples))
 		for i, s := range c.samples {
 			readings[i] = clocks.Reading{Ticks: s[0], Before: host.NS(s[1]), After: host.NS(s[2])}
 		}
 		c.Device, c.samples = clocks.NewDevice(c.hertz, c.validBits, readings), nil
 	}
-}
-
-func lookup[T any](m map[uint64]*T, id uint64, otherwise *T) *T {
-	if found := m[id]; found != nil {
-		return found
-	}
-	return otherwise
 }

@@ -21,6 +21,8 @@ type block struct {
 	tid              uint32
 	hasEvents        bool
 	earliest, latest uint64
+	// start is earliest on the timeline.
+	start int64
 	// records counts its stream's records up to its end, and before those up to the end of the last block found.
 	records, before uint64
 	corrupt         atomic.Bool
@@ -197,7 +199,6 @@ func (x *indexer) finish(known *descriptions) {
 
 	reader := newBlockReader()
 	defer reader.release()
-	var decoded wire.Block
 	for _, number := range slices.Sorted(maps.Keys(x.streams)) {
 		s, before := x.streams[number], uint64(0)
 		for _, number := range slices.Sorted(maps.Keys(s.blocks)) {
@@ -206,8 +207,10 @@ func (x *indexer) finish(known *descriptions) {
 			if b.tid != 0 {
 				x.blocks = append(x.blocks, b)
 			} else {
-				reader.read(x.Process, x.file, b, &decoded)
-				x.defined.add(x.Process, &decoded)
+				for reader.read(x.Process, x.file, b); reader.Next(); {
+					x.defined.add(x.Process, reader.Entry.Op, reader.Entry.Words[reader.Entry.Fixed:])
+				}
+				reader.finish()
 			}
 		}
 		if s.openCalls.Records == s.records && s.openCalls.Size > 0 {

@@ -63,6 +63,7 @@ type Process struct {
 	blocks    []*block // In order of their earliest record.
 	open      []openCall
 	defined   definitions
+	headStart headStart
 
 	skipped   int64
 	cutShort  bool
@@ -95,15 +96,16 @@ func (p *Process) setTimeline(offset int64) {
 		p.End = max(p.End, p.samples[i].NS)
 	}
 	p.clock, p.samples = clocks.NewHost(p.samples), nil
-	clock := p.clock
+	clock := &p.clock
 	for _, b := range p.blocks {
-		p.Start, p.End = min(p.Start, clock.NS(b.earliest)), max(p.End, clock.NS(b.latest))
+		b.start = min(clock.NS(b.earliest), never-1)
+		p.Start, p.End = min(p.Start, b.start), max(p.End, clock.NS(b.latest))
 	}
 	for _, c := range p.open {
 		p.Start, p.End = min(p.Start, clock.NS(c.Start)), max(p.End, clock.NS(c.Start))
 	}
-	p.defined.setTimeline(&clock)
-	p.setPauses(&clock)
+	p.defined.setTimeline(clock)
+	p.setPauses(clock)
 }
 
 // Damage describes what was found wrong with the file so far, or is nil.

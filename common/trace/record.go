@@ -33,7 +33,7 @@ func (k Kind) String() string { return kindNames[k] }
 func (k Kind) OnDevice() bool { return k >= Kernel && k <= Advise }
 
 // Record is one thing that happened. A reader reuses it, and the slices in it, for the next: use [Record.Clone] to
-// keep one.
+// keep or change one.
 type Record struct {
 	Kind Kind
 	// Unfinished marks what was not seen to end: End then equals Start. Unfinished device work starts at its submission.

@@ -40,7 +40,7 @@ func (s *Stack) Frames() []symbols.Frame {
 type stacks struct {
 	shared   *symbols.Set
 	binaries map[uint64]*symbols.Binary
-	byID     map[uint64]*Stack
+	byID     table[Stack]
 }
 
 func (s *stacks) addBinary(path string, w words) {
@@ -53,10 +53,7 @@ func (s *stacks) addBinary(path string, w words) {
 }
 
 func (s *stacks) add(w words) {
-	if s.byID == nil {
-		s.byID = map[uint64]*Stack{}
-	}
-	stack := &Stack{ID: len(s.byID) + 1, Truncated: w.at(1) != 0}
+	stack := &Stack{ID: s.byID.count + 1, Truncated: w.at(1) != 0}
 	for i := range int(min(w.at(2), uint64(len(w)/2))) {
 		binary := s.binaries[w.at(3+2*i)]
 		if binary == nil {
@@ -65,7 +62,7 @@ func (s *stacks) add(w words) {
 		}
 		stack.sites = append(stack.sites, site{binary, w.at(4 + 2*i)})
 	}
-	s.byID[w.at(0)] = stack
+	s.byID.put(w.at(0), stack)
 }
 
 // at returns nil for id 0.
@@ -73,5 +70,5 @@ func (s *stacks) at(id uint64) *Stack {
 	if id == 0 {
 		return nil
 	}
-	return s.byID[id]
+	return s.byID.at(id, nil)
 }

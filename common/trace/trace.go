@@ -118,6 +118,10 @@ func Open(path string) (*Trace, error) {
 	slices.SortStableFunc(t.Processes, func(a, b *Process) int {
 		return cmp.Or(cmp.Compare(a.Rank, b.Rank), cmp.Compare(a.Host, b.Host), cmp.Compare(a.Start, b.Start))
 	})
+	headStart := newHeadStart()
+	for _, p := range t.Processes {
+		p.headStart = headStart
+	}
 	t.alignHosts()
 	t.Absences = findAbsences(t.Processes)
 	return t, nil

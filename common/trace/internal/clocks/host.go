@@ -15,14 +15,24 @@ type Sample struct {
 }
 
 // Host converts the agent's ticks by straight lines between samples, so it follows the host's clock as that is slewed.
-// It remembers the last line that it used: give each goroutine a copy.
 type Host struct {
 	samples []Sample
 	overall float64
+}
 
-	from, span uint64 // The ticks that the line serves.
+// Line is the part of a [Host]'s conversion that serves some ticks. The zero value serves none.
+type Line struct {
+	from, span uint64
 	origin     Sample
 	slope      float64
+}
+
+// Serves reports whether the line is the one for a stamp.
+func (l *Line) Serves(ticks uint64) bool { return ticks-l.from < l.span }
+
+// NS converts a stamp that the line serves.
+func (l *Line) NS(ticks uint64) int64 {
+	return l.origin.NS + int64(float64(int64(ticks-l.origin.Ticks))*l.slope)
 }
 
 // NewHost returns a converter. With fewer than two samples, ticks are taken for nanoseconds.
@@ -46,25 +56,25 @@ func slope(a, b Sample) float64 { return float64(b.NS-a.NS) / float64(b.Ticks-a.
 
 // NS converts a stamp. It never decreases as ticks rise.
 func (h *Host) NS(ticks uint64) int64 {
-	if ticks-h.from >= h.span {
-		h.seek(ticks)
-	}
-	return h.origin.NS + int64(float64(int64(ticks-h.origin.Ticks))*h.slope)
+	line := h.Line(ticks)
+	return line.NS(ticks)
 }
 
 // Duration converts a length of time.
 func (h *Host) Duration(ticks uint64) int64 { return int64(float64(ticks) * h.overall) }
 
-func (h *Host) seek(ticks uint64) {
+// Line returns the line for a stamp, which converts those near it with no search.
+func (h *Host) Line(ticks uint64) (l Line) {
 	next := sort.Search(len(h.samples), func(i int) bool { return h.samples[i].Ticks > ticks })
-	h.origin, h.slope = h.samples[max(next, 1)-1], h.overall
+	l.origin, l.slope = h.samples[max(next, 1)-1], h.overall
 	switch next {
 	case 0:
-		h.from, h.span = 0, h.origin.Ticks
+		l.from, l.span = 0, l.origin.Ticks
 	case len(h.samples):
-		h.from, h.span = h.origin.Ticks, math.MaxUint64-h.origin.Ticks
+		l.from, l.span = l.origin.Ticks, math.MaxUint64-l.origin.Ticks
 	default:
-		h.from, h.span = h.origin.Ticks, h.samples[next].Ticks-h.origin.Ticks
-		h.slope = slope(h.origin, h.samples[next])
+		l.from, l.span = l.origin.Ticks, h.samples[next].Ticks-l.origin.Ticks
+		l.slope = slope(l.origin, h.samples[next])
 	}
+	return l
 }

@@ -1,10 +1,6 @@
 package wire
 
-import (
-	"errors"
-	"math/bits"
-	"slices"
-)
+import "math/bits"
 
 // Ops is how many ops a record's head has room for. Those below FirstFunction are events.
 const (
@@ -22,81 +18,80 @@ const (
 	historyWords = 32
 	maxTail      = 1024
 
-	// Slack is how many bytes after a block the decoder may look at before it sees that a record overran the block.
-	Slack = 10 * (8 + historyWords + maxTail)
+	// window is far enough beyond a block for the longest record to overrun it, and a power of two, so that masking an
+	// offset takes the place of checking it.
+	window = 1 << 17
 )
-
-// ErrMalformed means that a block passed its check, or had none, and yet makes no sense.
-var ErrMalformed = errors.New("malformed record")
 
 // Entry is a record as it was written, with its times in ticks.
 type Entry struct {
 	Start, End          uint64
 	Correlation, Parent uint64
-	// At is where its words are in Block.Words: first Fixed of them, then Tail.
-	At         uint32
+	// Words has Fixed of them, and then the tail.
+	Words []uint64
+	// Stack is the id of a call's stack, or 0.
+	Stack      uint32
 	Op         uint16
-	Tail       uint16
 	Fixed      uint8
 	Unfinished bool
-	// Fold is 0, or one more than its index in Block.Folds.
-	Fold uint16
-	// Stack is the id of a call's stack, or 0.
-	Stack uint32
+	// Fold is nil for a single call.
+	Fold *Fold
 }
 
 // Fold sums up the identical calls that an entry stands for, the first included.
 type Fold struct{ Count, Total, Shortest, Longest uint64 }
 
-// Block is a decoded block. Decoding into one again reuses its memory.
-type Block struct {
-	Entries []Entry
-	Words   []uint64
-	Folds   []Fold
-}
-
-// Count returns how many calls and events the block stands for.
-func (b *Block) Count() uint64 {
-	n := uint64(len(b.Entries))
-	for _, f := range b.Folds {
-		n += f.Count - 1
-	}
-	return n
-}
-
 // Lengths gives, by op, how many words a function's records have. It is 0 for events and unknown functions.
 type Lengths [Ops]uint8
 
-// A Decoder holds the scratch memory for decoding. The zero value is ready, for one goroutine at a time.
+// A Decoder reads one block after another, for one goroutine. The zero value is ready for Start.
 type Decoder struct {
-	// Data is for the caller to fill with a block.
-	Data [MaxBlock + Slack]byte
+	// Entry is the record that Next last read. What it points to is valid until the next call.
+	Entry Entry
+	// Count is how many calls and events have been read.
+	Count uint64
+	// Malformed means that the block passed its check, or had none, and yet the rest of it makes no sense.
+	Malformed bool
 
+	at, end   uint
+	lengths   *Lengths
+	fold      Fold
+	histories []history
 	historyOf [Ops]uint16
-	histories [][historyWords]uint64
+	long      [historyWords + maxTail]uint64
+
+	// Data is for the caller to fill with a block.
+	Data data
 }
 
-func (d *Decoder) number(at int) (uint64, int) {
-	word := le.Uint64(d.Data[at : at+8])
+type data [window + 16]byte
+
+// history has the first words of an op's last record.
+type history [historyWords]uint64
+
+func (d *data) word(at uint) uint64 { return le.Uint64(d[at%window:]) }
+
+func (d *data) number(at uint) (uint64, uint) {
+	word := le.Uint64(d[at%window:])
 	if word&1 != 0 { // Most are one byte, and a predicted branch finds the next number sooner than arithmetic does.
 		return word & 0xff >> 1, at + 1
 	}
 	if uint8(word) == 0 {
-		return le.Uint64(d.Data[at+1 : at+9]), at + 9
+		return le.Uint64(d[at%window+1:]), at + 9
 	}
-	size := bits.TrailingZeros8(uint8(word)) + 1
-	return word << (-8 * size & 63) >> ((-7 * size) & 63), at + size
+	size := uint(bits.TrailingZeros64(word)) + 1
+	return word << (-size * 8 & 63) >> (-size * 7 & 63), at + size
 }
 
 func unzigzag(n uint64) uint64 { return n>>1 ^ -(n & 1) }
 
 // differences adds the differences that follow to words. Marks beyond the last word are ignored.
-func (d *Decoder) differences(at int, words []uint64) int {
-	for first := 0; first < len(words); first += 8 {
-		mask := d.Data[at]
+func (d *data) differences(at uint, words []uint64) uint {
+	for first := uint(0); first < uint(len(words)); first += 8 {
+		mask := uint(d[at%window])
 		at++
 		for ; mask != 0; mask &= mask - 1 {
-			if i := first + bits.TrailingZeros8(mask); i < len(words) {
+			if i := first + uint(bits.TrailingZeros(mask)); i < uint(len(words)) {
 				var n uint64
 				n, at = d.number(at)
 				words[i] += unzigzag(n)
@@ -106,99 +101,102 @@ func (d *Decoder) differences(at int, words []uint64) int {
 	return at
 }
 
-func (d *Decoder) history(op uint16) *[historyWords]uint64 {
-	if d.historyOf[op] == 0 {
-		d.histories = append(d.histories, [historyWords]uint64{})
-		d.historyOf[op] = uint16(len(d.histories))
-	}
-	return &d.histories[d.historyOf[op]-1]
-}
-
-// Decode reads the first size bytes of Data. On error the block has the records before the bad one.
-func (d *Decoder) Decode(size int, lengths *Lengths, b *Block) error {
-	b.Entries, b.Words, b.Folds = b.Entries[:0], b.Words[:0], b.Folds[:0]
+// Start begins to read the first size bytes of Data.
+func (d *Decoder) Start(size int, lengths *Lengths) {
+	d.Entry, d.Count, d.Malformed = Entry{}, 0, false
+	d.at, d.end, d.lengths, d.histories = 0, uint(size), lengths, d.histories[:0]
 	clear(d.historyOf[:])
-	d.histories = d.histories[:0]
-
-	var lastEnd, correlation uint64
-	for at := 0; at < size; {
-		head := le.Uint16(d.Data[at : at+2])
-		if head == 0 {
-			if at += repeatSize; at > size || !b.fold(d.Data[at-repeatSize+2:]) {
-				return ErrMalformed
-			}
-			lastEnd = b.Entries[len(b.Entries)-1].End
-			continue
-		}
-		op := head % Ops
-		fixed := int(lengths[op])
-		if fixed == 0 && op >= FirstFunction {
-			return ErrMalformed
-		}
-		var n, duration, parent uint64
-		n, at = d.number(at + 2)
-		start := lastEnd + unzigzag(n)
-		duration, at = d.number(at)
-		lastEnd = start + duration
-		correlation++
-		if head&linked != 0 {
-			n, at = d.number(at)
-			correlation += unzigzag(n)
-			if n, at = d.number(at); n != 0 {
-				parent = correlation - n
-			}
-		}
-
-		history, wordsAt, tail := d.history(op), len(b.Words), uint64(0)
-		at = d.differences(at, history[:fixed])
-		b.addWords(history, fixed)
-		if head&hasTail != 0 {
-			if tail, at = d.number(at); tail > maxTail {
-				return ErrMalformed
-			}
-			b.Words = slices.Grow(b.Words, int(tail))[:len(b.Words)+int(tail)]
-			words := b.Words[wordsAt+fixed:]
-			clear(words[copy(words, history[fixed:]):])
-			at = d.differences(at, words)
-			copy(history[fixed:], words)
-		}
-		if at > size {
-			return ErrMalformed
-		}
-		b.Entries = append(b.Entries, Entry{})
-		e := &b.Entries[len(b.Entries)-1]
-		e.Start, e.End, e.Correlation, e.Parent = start, lastEnd, correlation, parent
-		e.At, e.Op, e.Tail, e.Fixed, e.Unfinished = uint32(wordsAt), op, uint16(tail), uint8(fixed), head&unfinished != 0
-		if head&hasStack != 0 && tail > 0 {
-			e.Tail, e.Stack = e.Tail-1, uint32(b.Words[len(b.Words)-1])
-		}
-	}
-	return nil
 }
 
-// addWords copies eight words at a time, which needs no call.
-func (b *Block) addWords(history *[historyWords]uint64, n int) {
-	end := len(b.Words) + n
-	room := slices.Grow(b.Words, historyWords)
-	into := (*[historyWords]uint64)(room[len(room) : len(room)+historyWords])
-	for i := 0; i < n && i <= historyWords-8; i += 8 {
-		into[i], into[i+1], into[i+2], into[i+3] = history[i], history[i+1], history[i+2], history[i+3]
-		into[i+4], into[i+5], into[i+6], into[i+7] = history[i+4], history[i+5], history[i+6], history[i+7]
-	}
-	b.Words = room[:end]
-}
-
-// fold applies a repeat to the last entry.
-func (b *Block) fold(repeat []byte) bool {
-	if len(b.Entries) == 0 || b.Entries[len(b.Entries)-1].Fold != 0 {
+// Next reads a record into Entry, and reports whether there was one. It needs Entry as it left it.
+func (d *Decoder) Next() bool {
+	if d.at >= d.end {
 		return false
 	}
-	e := &b.Entries[len(b.Entries)-1]
-	first := e.End - e.Start
-	b.Folds = append(b.Folds, Fold{
-		Total: first + le.Uint64(repeat[8:]), Shortest: min(first, le.Uint64(repeat[16:])),
-		Longest: max(first, le.Uint64(repeat[24:])), Count: 1 + le.Uint64(repeat[32:]),
-	})
-	e.End, e.Fold = le.Uint64(repeat), uint16(len(b.Folds))
+	data, e := &d.Data, &d.Entry
+	head := uint16(data.word(d.at))
+	op := head % Ops
+	fixed := d.lengths[op]
+	if head == 0 || fixed == 0 && op >= FirstFunction {
+		return d.fail()
+	}
+	e.Op, e.Fixed, e.Unfinished, e.Parent, e.Stack = op, fixed, head&unfinished != 0, 0, 0
+
+	n, at := data.number(d.at + 2)
+	e.Start = e.End + unzigzag(n)
+	n, at = data.number(at)
+	e.End = e.Start + n
+	e.Correlation++
+	if head&linked != 0 {
+		n, at = data.number(at)
+		e.Correlation += unzigzag(n)
+		if n, at = data.number(at); n != 0 {
+			e.Parent = e.Correlation - n
+		}
+	}
+
+	if d.historyOf[op] == 0 {
+		d.addHistory(op)
+	}
+	history := &d.histories[d.historyOf[op]-1]
+	e.Words = history[:fixed]
+	at = data.differences(at, e.Words)
+	if head&hasTail != 0 {
+		at = d.readTail(at, history, head&hasStack != 0)
+	}
+	if d.at = at; at > d.end {
+		return d.fail()
+	}
+	if e.Fold != nil || uint16(data.word(at)) == 0 {
+		d.readRepeat()
+	}
+	d.Count++
 	return true
+}
+
+func (d *Decoder) fail() bool {
+	d.Malformed, d.at = true, d.end
+	return false
+}
+
+func (d *Decoder) addHistory(op uint16) {
+	d.histories = append(d.histories, history{})
+	d.historyOf[op] = uint16(len(d.histories))
+}
+
+// readTail returns where the tail ends: beyond any block, if it is too long.
+func (d *Decoder) readTail(at uint, history *history, endsInStack bool) uint {
+	e := &d.Entry
+	count, at := d.Data.number(at)
+	if count > maxTail {
+		return window
+	}
+	if all := uint(e.Fixed) + uint(count); all <= historyWords {
+		e.Words = history[:all]
+		at = d.Data.differences(at, e.Words[e.Fixed:])
+	} else {
+		e.Words = d.long[:all]
+		clear(e.Words[copy(e.Words, history[:]):])
+		at = d.Data.differences(at, e.Words[e.Fixed:])
+		copy(history[:], e.Words)
+	}
+	if last := len(e.Words) - 1; endsInStack && count > 0 {
+		e.Stack, e.Words = uint32(e.Words[last]), e.Words[:last]
+	}
+	return at
+}
+
+// readRepeat applies the repeat that follows a record, if a whole one does.
+func (d *Decoder) readRepeat() {
+	e, at := &d.Entry, d.at
+	if e.Fold = nil; at+repeatSize > d.end || uint16(d.Data.word(at)) != 0 {
+		return
+	}
+	first := e.End - e.Start
+	d.fold = Fold{
+		Total: first + d.Data.word(at+10), Shortest: min(first, d.Data.word(at+18)),
+		Longest: max(first, d.Data.word(at+26)), Count: 1 + d.Data.word(at+34),
+	}
+	e.End, e.Fold = d.Data.word(at+2), &d.fold
+	d.at, d.Count = at+repeatSize, d.Count+d.fold.Count-1
 }
