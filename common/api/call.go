@@ -31,9 +31,8 @@ func (c Call) Arg(name string) (uint64, bool) {
 // Pointee returns the bytes that were read through an argument, or through a member of the struct that it points to
 // if member is not "". It returns nil if none were.
 func (c Call) Pointee(param, member string) []byte {
-	var room [maxPointees]captured
-	for i, found := range c.captures(room[:0]) {
-		if p := &c.Function.Pointees[i]; p.Param == param && (p.Member == member || p.Member == "*") {
+	for p, found := range c.captures {
+		if p.Param == param && (p.Member == member || p.Member == "*") {
 			return found.bytes
 		}
 	}
@@ -49,19 +48,21 @@ type captured struct {
 	cut   bool
 }
 
-// captures splits the tail. The result is in the order of Function.Pointees, and may be shorter.
-func (c Call) captures(out []captured) []captured {
-	for tail := c.Tail; len(tail) > 0 && len(out) < len(c.Function.Pointees); {
+// captures splits the tail, in the order of Function.Pointees. It may end before those do.
+func (c *Call) captures(yield func(*Pointee, captured) bool) {
+	for i, tail := 0, c.Tail; len(tail) > 0 && i < len(c.Function.Pointees); i++ {
 		size, found := tail[0]>>2, captured{cut: tail[0]&2 != 0}
 		if size > uint64(len(tail)-1)*8 {
-			break
+			return
 		}
 		if tail[0]&1 != 0 {
 			found.bytes = bytesOf(tail)[8 : 8+size]
 		}
-		out, tail = append(out, found), tail[1+(size+7)/8:]
+		if !yield(&c.Function.Pointees[i], found) {
+			return
+		}
+		tail = tail[1+(size+7)/8:]
 	}
-	return out
 }
 
 // bytesOf views words as they lay in the traced process. Every supported host is little-endian too.

@@ -69,6 +69,8 @@ type Param struct {
 	Shown *Type `json:"-"`
 	// Word is the index of the parameter's first word.
 	Word int `json:"-"`
+	// Followed reports whether the recorder reads through it.
+	Followed bool `json:"-"`
 }
 
 // Shape says how the recorder reads a [Pointee].
@@ -154,6 +156,7 @@ func (p *Pointee) link(f *Function) error {
 	if p.param == nil || p.param.Type.Underlying().Kind != Pointer {
 		return fmt.Errorf("not a pointer parameter")
 	}
+	p.param.Followed = true
 	if p.Count != "" && f.Param(p.Count) == nil {
 		return fmt.Errorf("no parameter %q gives its length", p.Count)
 	}

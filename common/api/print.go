@@ -24,18 +24,22 @@ const (
 // address's place.
 func (c Call) AppendArgs(b []byte, style Style) []byte {
 	p := printer{Call: c, b: b, style: style}
-	c.captures(p.found[:0])
 	for i := range c.Function.Params {
-		p.key(i, "", c.Function.Params[i].Name)
-		p.argument(&c.Function.Params[i])
+		p.named(i)
 	}
+	return p.b
+}
+
+// AppendNamedArg appends the part of [Call.AppendArgs] that the i-th argument makes, with the comma before it.
+func (c Call) AppendNamedArg(b []byte, i int, style Style) []byte {
+	p := printer{Call: c, b: b, style: style}
+	p.named(i)
 	return p.b
 }
 
 // AppendArg appends the i-th argument alone, as Text.
 func (c Call) AppendArg(b []byte, i int) []byte {
 	p := printer{Call: c, b: b}
-	c.captures(p.found[:0])
 	p.argument(&c.Function.Params[i])
 	return p.b
 }
@@ -57,8 +61,6 @@ type printer struct {
 	Call
 	b     []byte
 	style Style
-	// found is an array because a slice would escape to the heap with b, once for every call.
-	found [maxPointees]captured
 	// within is the parameter whose struct is being written, if some of its members were followed.
 	within *Param
 }
@@ -93,16 +95,21 @@ func (p *printer) key(i int, prefix, name string) {
 
 // pointee returns what was read through a parameter, or through one of its members.
 func (p *printer) pointee(param *Param, member string) (*Pointee, captured) {
-	if p.Function == nil {
+	if param == nil || !param.Followed {
 		return nil, captured{}
 	}
-	for i := range p.Function.Pointees {
-		q, found := &p.Function.Pointees[i], p.found[i]
+	for q, found := range p.captures {
 		if q.param == param && found.bytes != nil && (q.Member == member || q.Member == "*" && member == "") {
 			return q, found
 		}
 	}
 	return nil, captured{}
+}
+
+func (p *printer) named(i int) {
+	param := &p.Function.Params[i]
+	p.key(i, "", param.Name)
+	p.argument(param)
 }
 
 func (p *printer) argument(param *Param) {
@@ -287,7 +294,8 @@ func isText(b []byte) bool {
 func (p *printer) members(t *Type, b []byte, written int) int {
 	within := p.within
 	p.within = nil
-	for _, f := range t.Fields {
+	for i := range t.Fields {
+		f := &t.Fields[i]
 		if f.Offset+f.Type.Size > len(b) {
 			continue
 		}

@@ -2,17 +2,18 @@ package perfetto
 
 import (
 	"github.com/gputrace/gputrace/common/api"
-	"github.com/gputrace/gputrace/common/export/internal/arguments"
 	"github.com/gputrace/gputrace/common/export/timeline"
 )
 
 // appendParam gives numbers and addresses as such, and all else as the text that dump shows.
-func appendParam(b []byte, c *api.Call, i int, plain bool) []byte {
+func appendParam(b []byte, c *api.Call, i int) []byte {
 	p := &c.Function.Params[i]
+	plain := p.Type.Size <= 8 && (!p.Followed || len(c.Tail) == 0) // Its one word says all.
+	isAddress := p.Shown.Kind == api.Pointer || p.Shown.Kind == api.Handle || p.Shown.Kind == api.Callback
 	m, annotation := message(b).open(eventAnnotation)
 	m = m.uint(annotationNameID, paramID(c.Function, i))
 	switch word := c.Words[p.Word]; {
-	case arguments.IsAddress(p) && (plain || word == 0):
+	case isAddress && (plain || word == 0):
 		m = m.uint(annotationPointer, word)
 	case plain && p.Shown.Kind == api.Uint:
 		m = m.uint(annotationUint, word)

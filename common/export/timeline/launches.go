@@ -7,16 +7,26 @@ import (
 	"github.com/gputrace/gputrace/common/trace"
 )
 
-const pageSize = 512
+const pageSize = 1024
+
+// page counts the work of the calls with consecutive correlation ids. Most launch one piece or none, which takes a bit.
+type page struct {
+	any [pageSize / 64]uint64
+	// more counts the pieces after the first. It is nil if there are none.
+	more *[pageSize]uint8
+}
 
 // launches ties calls to their work. A call is met before it is known to have launched any, so a first pass counts the
 // work by correlation id, and the second keeps just those calls, until their work has come.
 type launches struct {
-	pages map[uint64]*[pageSize]uint8
-	// excess has the part of a count that a byte does not hold.
-	excess   map[uint64]int
-	lastPage *[pageSize]uint8
-	lastKey  uint64
+	pages map[uint64]*page
+	// excess has the part of a count that a page does not hold.
+	excess map[uint64]int
+	// recent has pages, or nil, by the ends of their keys. Each thread's ids rise through a page of its own.
+	recent [64]struct {
+		key  uint64 // One more than it.
+		page *page
+	}
 
 	waiting  map[uint64]*launch
 	spare    []*launch
@@ -31,41 +41,61 @@ type launch struct {
 
 func (l *launches) count(v *filter.View, p *trace.Process) {
 	*l = launches{
-		pages: map[uint64]*[pageSize]uint8{}, excess: map[uint64]int{}, waiting: map[uint64]*launch{},
+		pages: map[uint64]*page{}, excess: map[uint64]int{}, waiting: map[uint64]*launch{},
 		spare: l.spare, nextFlow: l.nextFlow,
 	}
 	if !p.HasQueues() {
 		return
 	}
 	for r := range v.Of(p.Events()) {
-		if !r.Kind.OnDevice() || r.Correlation == 0 {
-			continue
-		}
-		page := l.page(r.Correlation)
-		if page == nil {
-			page = new([pageSize]uint8)
-			l.pages[l.lastKey], l.lastPage = page, page
-		}
-		if n := &page[r.Correlation%pageSize]; *n < math.MaxUint8 {
-			*n++
-		} else {
-			l.excess[r.Correlation]++
+		if r.Kind.OnDevice() && r.Correlation != 0 {
+			l.add(r.Correlation)
 		}
 	}
 }
 
-func (l *launches) page(correlation uint64) *[pageSize]uint8 {
-	if key := correlation / pageSize; key != l.lastKey {
-		l.lastKey, l.lastPage = key, l.pages[key]
+func (l *launches) add(correlation uint64) {
+	key, at := correlation/pageSize, correlation%pageSize
+	p := l.pages[key]
+	if p == nil {
+		p = new(page)
+		l.pages[key] = p
 	}
-	return l.lastPage
+	if bit := uint64(1) << (at % 64); p.any[at/64]&bit == 0 {
+		p.any[at/64] |= bit
+		return
+	}
+	if p.more == nil {
+		p.more = new([pageSize]uint8)
+	}
+	if p.more[at] < math.MaxUint8 {
+		p.more[at]++
+	} else {
+		l.excess[correlation]++
+	}
+}
+
+func (l *launches) pieces(correlation uint64) int {
+	key, at := correlation/pageSize, correlation%pageSize
+	recent := &l.recent[key%uint64(len(l.recent))]
+	if recent.key != key+1 {
+		recent.key, recent.page = key+1, l.pages[key]
+	}
+	switch p := recent.page; {
+	case p == nil || p.any[at/64]>>(at%64)&1 == 0:
+		return 0
+	case p.more == nil:
+		return 1
+	default:
+		return 1 + int(p.more[at]) + l.excess[correlation]
+	}
 }
 
 func (l *launches) link(s *Slice) {
 	switch {
 	case s.Kind == trace.Call:
-		if page := l.page(s.Correlation); page != nil && page[s.Correlation%pageSize] > 0 {
-			l.await(s, int(page[s.Correlation%pageSize])+l.excess[s.Correlation])
+		if pieces := l.pieces(s.Correlation); pieces > 0 {
+			l.await(s, pieces)
 		}
 	case s.Kind.OnDevice():
 		if w := l.waiting[s.Correlation]; w != nil {

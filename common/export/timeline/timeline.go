@@ -93,7 +93,7 @@ func Label(r *trace.Record) string {
 	return r.Name
 }
 
-// Walk gives a sink the view's records, without allocating for each. It holds one process's work in flight, and a byte
+// Walk gives a sink the view's records, without allocating for each. It holds one process's work in flight, and a bit
 // for each call near one that launched work.
 func Walk(v *filter.View, sink Sink) error {
 	const pidLimit = 1 << 22 // Linux gives no larger id.

@@ -10,12 +10,20 @@ import (
 
 // Writer appends the arguments and results of calls, in the form that its two functions give. It is for one goroutine.
 type Writer struct {
-	// Param appends the i-th argument. If plain, its one word says all: nothing was read through it.
-	Param func(b []byte, c *api.Call, i int, plain bool) []byte
+	// Param appends the i-th argument.
+	Param func(b []byte, c *api.Call, i int) []byte
 	// Result appends the result.
 	Result func(b []byte, c *api.Call) []byte
 
 	byID [api.MaxID + 1]*function
+}
+
+// NewJSON returns a writer whose arguments are those of [api.Call.AppendArgs] in JSON, and whose results have a style.
+func NewJSON(results api.Style) *Writer {
+	return &Writer{
+		Param:  func(b []byte, c *api.Call, i int) []byte { return c.AppendNamedArg(b, i, api.JSON) },
+		Result: func(b []byte, c *api.Call) []byte { return c.AppendResult(b, results) },
+	}
 }
 
 type function struct {
@@ -46,12 +54,8 @@ func (w *Writer) function(of *api.Function) *function {
 	f = &function{of: of, params: make([]param, len(of.Params))}
 	for i, p := range of.Params {
 		to := &f.params[i]
-		to.at, to.wide = p.Word, p.Type.Size > 8
-		for _, q := range of.Pointees {
-			if q.Param == p.Name {
-				to.followed, to.selected = true, to.selected || q.Shape == api.Attribute
-			}
-		}
+		to.at, to.wide, to.followed = p.Word, p.Type.Size > 8, p.Followed
+		to.selected = slices.ContainsFunc(of.Pointees, func(q api.Pointee) bool { return q.Param == p.Name && q.Shape == api.Attribute })
 	}
 	w.byID[of.ID] = f
 	return f
@@ -68,8 +72,7 @@ func (w *Writer) AppendParams(b []byte, c *api.Call) []byte {
 		p := &f.params[i]
 		word := c.Words[p.at]
 		if !p.valid || p.word != word || p.wide || p.selected || p.followed && newTail {
-			plain := !p.wide && (!p.followed || len(c.Tail) == 0)
-			p.valid, p.word, p.bytes = true, word, w.Param(p.bytes[:0], c, i, plain)
+			p.valid, p.word, p.bytes = true, word, w.Param(p.bytes[:0], c, i)
 		}
 		b = append(b, p.bytes...)
 	}

@@ -7,6 +7,7 @@ package columnar
 import (
 	"encoding/binary"
 	"strings"
+	"unicode/utf8"
 )
 
 // Type is what a column holds. Any value may be null.
@@ -46,8 +47,8 @@ type chunk struct {
 	text    []byte
 	indexes []int32
 	names   map[string]entry
-	// Rows of two kinds often alternate, so two names are remembered.
-	recent [2]entry
+	// recent finds most names by a few of their bytes, which spares hashing them.
+	recent *[256]entry
 }
 
 type entry struct {
@@ -62,7 +63,10 @@ func (g *Group) reset() {
 		c := &g.chunks[i]
 		clear(c.present[:min(len(c.present), g.rows)])
 		clear(c.names)
-		c.ints, c.text, c.indexes, c.recent = c.ints[:0], c.text[:0], c.indexes[:0], [2]entry{}
+		if c.recent != nil {
+			clear(c.recent[:])
+		}
+		c.ints, c.text, c.indexes = c.ints[:0], c.text[:0], c.indexes[:0]
 	}
 	g.rows, g.textBytes = 0, 0
 }
@@ -99,11 +103,16 @@ func (g *Group) addText(c *chunk, s string) {
 // SetName sets a Name column. It keeps no reference to the name.
 func (g *Group) SetName(column int, name string) {
 	c := g.set(column)
-	e := &c.recent[0]
+	if c.recent == nil {
+		c.recent, c.names = new([256]entry), map[string]entry{}
+	}
+	place := byte(len(name))
+	if name != "" {
+		place += 7*name[len(name)-1] + 31*name[len(name)/2]
+	}
+	e := &c.recent[place]
 	if e.name != name || e.id == 0 {
-		if e = &c.recent[1]; e.name != name || e.id == 0 {
-			c.recent[0], c.recent[1] = c.recent[1], g.lookUp(c, name)
-		}
+		*e = g.lookUp(c, name)
 	}
 	c.indexes = append(c.indexes, e.id-1)
 }
@@ -111,12 +120,12 @@ func (g *Group) SetName(column int, name string) {
 func (g *Group) lookUp(c *chunk, name string) entry {
 	e, known := c.names[name]
 	if !known {
-		if c.names == nil {
-			c.names = map[string]entry{}
-		}
 		e = entry{strings.Clone(name), int32(len(c.names) + 1)}
 		c.names[e.name] = e
-		g.addText(c, string([]rune(name)))
+		if !utf8.ValidString(name) {
+			name = string([]rune(name))
+		}
+		g.addText(c, name)
 	}
 	return e
 }
