@@ -88,13 +88,15 @@ func goRunTurns(call *C.gputrace_call, first *C.gputrace_turn, count C.size_t, e
 			goRunTurns((*C.gputrace_call)(unsafe.Pointer(c)), (*C.gputrace_turn)(next), C.size_t((end-uintptr(next))/turnSize), epilog)
 		}
 	}()
-	phase := 0
-	if epilog {
-		phase = 1
-	}
-	for u := (*turn)(unsafe.Pointer(first)); uintptr(unsafe.Pointer(u)) < end; u = (*turn)(unsafe.Add(unsafe.Pointer(u), turnSize)) {
-		if run := u.callbacks[phase&1]; run != nil && !u.tracer.off.Load() {
-			c.Op, c.Data, c.turn = u.op, u.slot, uintptr(unsafe.Pointer(u))
+	for at := uintptr(unsafe.Pointer(first)); at < end; at += turnSize {
+		c.turn = at
+		u := c.runningTurn()
+		run := u.callbacks[0]
+		if epilog {
+			run = u.callbacks[1]
+		}
+		if run != nil && !u.tracer.off.Load() {
+			c.Op, c.Data = u.op, u.slot
 			run(c, u.params)
 			u.slot = c.Data
 		}

@@ -34,6 +34,7 @@ static struct buffer {
 } buffers[GPUTRACE_MAX_TRACERS];
 
 static struct courier {
+  _Atomic bool started;
   _Atomic uint32_t bell;
   _Atomic uint32_t tid;
 } couriers[GPUTRACE_MAX_TRACERS + 1];
@@ -190,8 +191,9 @@ gputrace_status gt_delivery_thread_create(uint32_t *thread) {
   do {
     if (number + 1 == GT_LENGTH(couriers)) return GPUTRACE_LIMIT;
   } while (!atomic_compare_exchange_weak(&own_couriers, &number, number + 1));
-  *thread = number + 1;
-  return gt_spawn("gputrace-tool", run_courier, &couriers[*thread]) ? GPUTRACE_OK : GPUTRACE_NO_RESOURCES;
+  if (!gt_spawn("gputrace-tool", run_courier, &couriers[number + 1])) return GPUTRACE_NO_RESOURCES;
+  couriers[ *thread = number + 1].started = true;
+  return GPUTRACE_OK;
 }
 
 static _Atomic bool shared_courier_runs;
@@ -213,7 +215,7 @@ static gputrace_status check(gputrace_buffer_options *o) {
   if (!o->size) o->size = 1 << 20;
   if (!o->watermark) o->watermark = o->size / 2;
   if (!o->deliver || o->size < 4096 || o->size > 1 << 30 || o->watermark > o->size || o->thread > own_couriers ||
-      (o->op_count && !o->ops)) {
+      (o->thread && !couriers[o->thread].started) || (o->op_count && !o->ops)) {
     return GPUTRACE_INVALID_ARGUMENT;
   }
   for (size_t i = 0; i < o->op_count; i++) {

@@ -136,7 +136,7 @@ GT_INLINE void run_lone_run(struct gt_thread *thread, gputrace_call *call, uint6
 GT_INLINE uint64_t trace_one_run(const struct gt_function *function, uint64_t *words, gputrace_turn *turns,
                                  uint64_t generation, struct gt_plan plan, bool batched) {
   struct gt_thread *thread = gt_current_thread;
-  gt_plan_copy(plan, turns, words);
+  gt_plan_copy(plan, turns, words, true);
   if (GT_UNLIKELY(!thread || is_muted(thread) || !gt_plans_hold(generation))) return gt_route_traced(function, words);
   uint64_t outer = thread->correlation, slot = 0;
   gputrace_call call = native_call(function, words, thread->correlation = gt_thread_new_correlation(thread));

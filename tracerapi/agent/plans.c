@@ -20,11 +20,11 @@ static void link_runs(gputrace_turn *turns, size_t count) {
     uint64_t batch = turn->internal[GT_TURN_BATCH];
     bool goes_on = batch && i + 1 < count && turn[1].internal[GT_TURN_BATCH] == batch;
     struct gt_turn_place rest = goes_on ? gt_turn_place(turn + 1) : (struct gt_turn_place){0};
-    set_place(turn, (struct gt_turn_place){gt_turn_place(turn).rank,
-                                           (uint8_t)(rest.run_length + 1),
-                                           {rest.run_has[0] || turn->prolog, rest.run_has[1] || turn->epilog}});
-    turn->internal[GT_TURN_RUN_TRACERS] =
-        gt_tracer_bit(turn->internal[GT_TURN_HANDLE]) | (goes_on ? turn[1].internal[GT_TURN_RUN_TRACERS] : 0);
+    struct gt_turn_place place = gt_turn_place(turn);
+    place.run_length = rest.run_length + 1;
+    place.run_has = rest.run_has | (turn->prolog != NULL) | (turn->epilog != NULL) << 1;
+    set_place(turn, place);
+    turn->internal[GT_TURN_RUN_TRACERS] = 1ull << place.tracer | (goes_on ? turn[1].internal[GT_TURN_RUN_TRACERS] : 0);
   }
 }
 
@@ -83,10 +83,11 @@ void gt_plans_update(void) {
           .epilog = callbacks.epilog,
           .user = tracer->user,
           .op = op,
-          .internal = {[GT_TURN_HANDLE] = tracer->handle, [GT_TURN_BATCH] = (uintptr_t)tracer->batch},
+          .internal = {[GT_TURN_BATCH] = (uintptr_t)tracer->batch},
       };
-      set_place(&turns[count++], (struct gt_turn_place){.rank = (uint8_t)rank});
-      subscribers |= gt_tracer_bit(tracer->handle);
+      set_place(&turns[count++],
+                (struct gt_turn_place){.tracer = (uint8_t)(tracer - gt_tracers), .rank = (uint8_t)rank});
+      subscribers |= gt_tracer_bit(tracer);
     }
     link_runs(turns, count);
     gt_plans[op][set] = (struct gt_plan){turns, count, shape_of(turns, count)};

@@ -4,14 +4,16 @@
 
 #include "tracerapi/agent/backend.h"
 
-// A run is a turn and those that follow it with the same batch function, or a turn alone if it has none.
-enum { GT_TURN_HANDLE, GT_TURN_BATCH, GT_TURN_RUN_TRACERS };
+// A run is a turn and those that follow it with the same batch function, or a turn alone if it has none. Of the words
+// in internal, only those of a run's first turn are read.
+enum { GT_TURN_BATCH, GT_TURN_RUN_TRACERS };
 
 // What a turn holds in internal_index.
 struct gt_turn_place {
+  uint8_t tracer;
   uint8_t rank;  // Of its tracer, among those that are enabled.
   uint8_t run_length;
-  bool run_has[2];  // Any prolog, and any epilog.
+  uint8_t run_has;  // 1 for any prolog, and 2 for any epilog.
 };
 
 // The plans that have routes of their own: a lone turn, or a few turns that share a batch function.
@@ -60,9 +62,14 @@ GT_INLINE bool gt_plans_hold(uint64_t generation) {
   return GT_LIKELY(GT_RELAXED(gt_generation) == generation);
 }
 
-GT_READS_PLANS void gt_plan_copy(struct gt_plan plan, gputrace_turn *turns, void *params) {
+GT_READS_PLANS void gt_plan_copy(struct gt_plan plan, gputrace_turn *turns, void *params, bool is_one_run) {
   for (size_t i = 0; i < plan.count; i++) {
-    turns[i] = plan.turns[i];
-    turns[i].params = params;
+    const gputrace_turn *from = &plan.turns[i];
+    gputrace_turn *to = &turns[i];
+    to->prolog = from->prolog, to->epilog = from->epilog, to->user = from->user, to->params = params;
+    __builtin_memcpy(&to->slot, &from->slot, offsetof(gputrace_turn, internal) - offsetof(gputrace_turn, slot));
+    if (is_one_run && i > 0) continue;
+    to->internal[GT_TURN_BATCH] = from->internal[GT_TURN_BATCH];
+    to->internal[GT_TURN_RUN_TRACERS] = from->internal[GT_TURN_RUN_TRACERS];
   }
 }

@@ -79,6 +79,7 @@ static void set_order(struct gt_tracer *tracer, uint64_t order) {
 // A call learns of this from the new generation of plans, even if the tracer was disabled already.
 static void begin_closing(struct gt_tracer *tracer) {
   tracer->handle = 0;
+  tracer->closed_since = gt_generation + 1;
   set_order(tracer, 0);
 }
 
@@ -123,7 +124,7 @@ static void *finish_closing(void *closed) {
   struct gt_tracer *tracer = closed;
   fence_all_threads();
   for (struct gt_thread *thread = gt_threads; thread; thread = thread->next) {
-    while (thread->tracing.running & gt_tracer_bit((uint64_t)(tracer - gt_tracers))) pause_for(50 * 1000);
+    while (thread->tracing.running & gt_tracer_bit(tracer)) pause_for(50 * 1000);
   }
   void (*release)(void *) = tracer->release;
   void *user = tracer->user;

@@ -8,10 +8,12 @@ struct gt_callbacks {
 };
 
 struct gt_tracer {
-  _Atomic gputrace_tracer handle;  // 0 unless it is open.
+  // The first generation of plans without the last tracer that was closed here.
+  _Atomic uint64_t closed_since;
 
   // Under gt_lock.
-  uint64_t order;  // Rises with each enabling of any tracer. It is 0 while this one is disabled.
+  gputrace_tracer handle;  // 0 unless it is open.
+  uint64_t order;          // Rises with each enabling of any tracer. It is 0 while this one is disabled.
   void *user;
   gputrace_batch batch;
   struct gt_callbacks *callbacks;  // By op.
@@ -35,6 +37,6 @@ gputrace_status gt_tracer_close(gputrace_tracer handle);
 void gt_tracers_forked(void);
 
 // Returns a tracer's bit in a set of them.
-static inline uint64_t gt_tracer_bit(gputrace_tracer handle) { return 1ull << handle % GPUTRACE_MAX_TRACERS; }
+static inline uint64_t gt_tracer_bit(const struct gt_tracer *tracer) { return 1ull << (tracer - gt_tracers); }
 
 static inline bool gt_is_operation(unsigned op) { return op >= GPUTRACE_KERNEL_LAUNCH && op <= GPUTRACE_QUEUE_DESTROY; }

@@ -16,17 +16,16 @@ GT_INLINE void gt_turns_hold(struct gt_thread *thread, uint64_t tracers) {
 #endif
 }
 
-GT_INLINE bool gt_turn_is_open(const gputrace_turn *turn) {
-  uint64_t handle = turn->internal[GT_TURN_HANDLE];
-  return gt_tracers[handle % GPUTRACE_MAX_TRACERS].handle == handle;
+GT_INLINE bool gt_turn_is_open(const gputrace_turn *turn, uint64_t generation) {
+  return gt_tracers[gt_turn_place(turn).tracer].closed_since <= generation;
 }
 
 // Takes the callbacks out of the turns whose tracers have closed, and reports whether any of one kind are left.
-__attribute__((noinline, cold, unused)) static bool gt_turns_drop_closed(gputrace_turn *turns, size_t count,
+__attribute__((noinline, cold, unused)) static bool gt_turns_drop_closed(gputrace_turn *turns, uint64_t generation,
                                                                          bool epilog) {
   bool any = false;
-  for (gputrace_turn *turn = turns; turn < turns + count; turn++) {
-    if (!gt_turn_is_open(turn)) turn->prolog = turn->epilog = NULL;
+  for (gputrace_turn *turn = turns; turn < turns + gt_turn_place(turns).run_length; turn++) {
+    if (!gt_turn_is_open(turn, generation)) turn->prolog = turn->epilog = NULL;
     any |= (epilog ? turn->epilog : turn->prolog) != NULL;
   }
   return any;
@@ -36,9 +35,9 @@ __attribute__((noinline, cold, unused)) static bool gt_turns_drop_closed(gputrac
 GT_INLINE void gt_turns_run_batch(struct gt_thread *thread, gputrace_call *call, uint64_t generation,
                                   gputrace_turn *turns, bool epilog) {
   struct gt_turn_place place = gt_turn_place(turns);
-  if (!place.run_has[epilog]) return;
+  if (!(place.run_has & 1 << epilog)) return;
   gt_turns_hold(thread, turns->internal[GT_TURN_RUN_TRACERS]);
-  if (GT_LIKELY(gt_generation == generation) || gt_turns_drop_closed(turns, place.run_length, epilog)) {
+  if (GT_LIKELY(gt_generation == generation) || gt_turns_drop_closed(turns, generation, epilog)) {
     ((gputrace_batch)turns->internal[GT_TURN_BATCH])(call, turns, place.run_length, epilog);
   }
   GT_PUBLISH(thread->tracing.running, 0);
@@ -49,7 +48,7 @@ GT_INLINE void gt_turn_run(struct gt_thread *thread, gputrace_call *call, uint64
                            const gputrace_turn *turn, uint64_t *slot, bool epilog) {
   gputrace_callback callback = epilog ? turn->epilog : turn->prolog;
   gt_turns_hold(thread, turn->internal[GT_TURN_RUN_TRACERS]);
-  if (GT_LIKELY(callback) && (GT_LIKELY(gt_generation == generation) || gt_turn_is_open(turn))) {
+  if (GT_LIKELY(callback) && (GT_LIKELY(gt_generation == generation) || gt_turn_is_open(turn, generation))) {
     call->op = turn->op;
     call->params = turn->params;
     callback(call, turn->user, slot);
@@ -88,8 +87,8 @@ GT_INLINE void gt_turns_run(struct gt_thread *thread, gputrace_call *call, struc
       other_ = (other_op) ? gt_plan_of(taken_.generation, other_op) : (struct gt_plan){0};              \
       size_t count_ = (size_t)plan_.count + other_.count;                                               \
       if (count_ > room_) taken_.first = __builtin_alloca((room_ = count_) * sizeof(gputrace_turn));    \
-      gt_plan_copy(plan_, taken_.first, params);                                                        \
-      gt_plan_copy(other_, taken_.first + plan_.count, other_params);                                   \
+      gt_plan_copy(plan_, taken_.first, params, false);                                                 \
+      gt_plan_copy(other_, taken_.first + plan_.count, other_params, false);                            \
       taken_.end = taken_.first + count_;                                                               \
     } while (!gt_plans_hold(taken_.generation));                                                        \
     if (plan_.count && other_.count) gt_turns_merge(taken_.first, (size_t)(taken_.end - taken_.first)); \
