@@ -14,7 +14,7 @@ uint64_t gt_monotonic_ns(void);
 GT_INLINE uint64_t gt_ticks(void) {
   if (GT_UNLIKELY(!gt_clock_is_counter)) return gt_monotonic_ns();
 #if defined(__x86_64__)
-  return __builtin_ia32_rdtsc();
+  return __builtin_ia32_rdtsc() >> 1;  // Still about a nanosecond, and more differences then take one byte.
 #elif defined(__aarch64__)
   uint64_t ticks;
   __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-#define GT_FORMAT_VERSION 1
+#define GT_FORMAT_VERSION 2
 
 struct gt_file_header {
   char magic[8];
@@ -59,6 +59,8 @@ enum {
   GT_RECORD_TAIL = 1 << 13,
   GT_RECORD_UNFINISHED = 1 << 14,
   GT_RECORD_STACK = 1 << 15,  // The last word of the tail is the id of the call's stack.
+  // Without GT_RECORD_TAIL: the tail is as long as the op's last one in the block, and its words continue the groups.
+  GT_RECORD_SAME_TAIL = GT_RECORD_STACK,
 };
 
 // Follows a poll's record and stands for its further, identical calls. It is rewritten in place as they come.

@@ -58,6 +58,7 @@ uint64_t *gt_stream_prepare(struct gt_stream *stream, unsigned op, size_t room) 
   uint32_t index = ++stream->history_count;
   stream->history_of[op] = (uint16_t)index;
   stream->op_of[index] = (uint16_t)op;
+  stream->tail_count_of[index] = 0;
   return memset(stream->histories[index], 0, sizeof stream->histories[index]);
 }
 

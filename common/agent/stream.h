@@ -32,7 +32,7 @@ struct gt_stream {
 
   // The producer's again: for each op in the block, the words of its last record.
   _Alignas(64) uint16_t history_of[GT_OPS];  // 0 for none.
-  uint16_t op_of[GT_HISTORIES];
+  uint16_t op_of[GT_HISTORIES], tail_count_of[GT_HISTORIES];
   uint64_t histories[GT_HISTORIES][GT_HISTORY_WORDS];
 };
 
@@ -84,26 +84,33 @@ GT_INLINE uint8_t *gt_put_difference(uint8_t *at, uint64_t difference) {
   return gt_put_number(at, difference << 1 ^ (uint64_t)((int64_t)difference >> 63));
 }
 
-// Writes, for each eight words, a byte that says which differ from their history, and then those differences. Words
-// beyond the first remembered ones are compared with zero.
-GT_INLINE uint8_t *gt_put_words(uint8_t *at, const uint64_t *words, unsigned count, uint64_t *history,
-                                unsigned remembered, unsigned *changed) {
-  for (unsigned first = 0; first < count; first += 8) {
-    uint8_t *mask_at = at++;
-    unsigned mask = 0;
-#pragma GCC unroll 8
-    for (unsigned bit = 0; bit < 8; bit++) {
-      unsigned i = first + bit;
-      if (i >= count) break;
-      uint64_t word = words[i], difference = word - (i < remembered ? history[i] : 0);
-      if (difference) {
-        if (i < remembered) history[i] = word;
-        at = gt_put_difference(at, difference);
-        mask |= 1u << bit;
-      }
+// The group of eight words that is being written, which starts with a byte that says which differ from their history.
+struct gt_group {
+  uint8_t *marks_at;
+  unsigned marks, size;
+  unsigned changed;  // Is not 0 if any earlier group had a mark.
+};
+
+GT_INLINE void gt_group_close(struct gt_group *group) {
+  if (group->size) *group->marks_at = (uint8_t)group->marks;
+  group->changed |= group->marks;
+  group->marks = group->size = 0;
+}
+
+// Writes the differences of words from their history. Those beyond the first remembered ones are compared with zero.
+GT_INLINE uint8_t *gt_put_words(uint8_t *at, struct gt_group *group, const uint64_t *words, unsigned count,
+                                uint64_t *history, unsigned remembered) {
+#pragma GCC unroll 9
+  for (unsigned i = 0; i < count; i++) {
+    if (group->size == 8) gt_group_close(group);
+    if (group->size == 0) group->marks_at = at++;
+    uint64_t word = words[i], difference = word - (i < remembered ? history[i] : 0);
+    if (difference) {
+      if (i < remembered) history[i] = word;
+      at = gt_put_difference(at, difference);
+      group->marks |= 1u << group->size;
     }
-    *mask_at = (uint8_t)mask;
-    *changed |= mask;
+    group->size++;
   }
   return at;
 }
@@ -119,7 +126,7 @@ GT_INLINE void gt_stream_append(struct gt_stream *s, const struct gt_record *r) 
   }
 
   uint8_t *begin = s->cursor, *at = begin + 2;
-  unsigned head = r->head, changed = 0;
+  unsigned head = r->head;
   at = gt_put_difference(at, r->start - s->last_end);
   at = gt_put_number(at, r->end - r->start);
   if (GT_UNLIKELY(r->correlation != s->last_correlation + 1 || r->parent)) {
@@ -127,19 +134,27 @@ GT_INLINE void gt_stream_append(struct gt_stream *s, const struct gt_record *r) 
     at = gt_put_difference(at, r->correlation - (s->last_correlation + 1));
     at = gt_put_number(at, r->parent ? r->correlation - r->parent : 0);
   }
-  at = gt_put_words(at, r->words, r->word_count, history, UINT32_MAX, &changed);
+  struct gt_group group = {0};
+  at = gt_put_words(at, &group, r->words, r->word_count, history, UINT32_MAX);
   if (r->tail_count) {
-    head |= GT_RECORD_TAIL;
-    at = gt_put_number(at, r->tail_count);
-    at = gt_put_words(at, r->tail, r->tail_count, history + r->word_count, GT_HISTORY_WORDS - r->word_count, &changed);
+    uint16_t *last_count = &s->tail_count_of[s->history_of[op]];
+    if (r->tail_count == *last_count && !(head & GT_RECORD_STACK)) {
+      head |= GT_RECORD_SAME_TAIL;
+    } else {
+      head |= GT_RECORD_TAIL;
+      gt_group_close(&group);
+      at = gt_put_number(at, *last_count = (uint16_t)r->tail_count);
+    }
+    at = gt_put_words(at, &group, r->tail, r->tail_count, history + r->word_count, GT_HISTORY_WORDS - r->word_count);
   }
+  gt_group_close(&group);
 
   struct gt_block *block = s->block;
   if (GT_UNLIKELY(r->start < block->earliest)) block->earliest = r->start;
   if (GT_LIKELY(r->end > block->latest)) block->latest = r->end;
   uint64_t shape = r->head | (uint64_t)r->tail_count << 16;
   if (r->open_depth) GT_PUBLISH(*r->open_depth, r->outer_depth);
-  if (r->may_fold && !changed && shape == s->last_shape && r->parent == s->last_parent) {
+  if (r->may_fold && !group.changed && shape == s->last_shape && r->parent == s->last_parent) {
     gt_stream_fold(s, r->start, r->end);
   } else {
     memcpy(begin, &(uint16_t){(uint16_t)head}, 2);

@@ -108,7 +108,7 @@ func (j *joiner) add(tid uint32, e *entry, w words) {
 // down, and the id of a text that is the name, if that is too long for an event.
 func (j *joiner) annotate(r *Record, w words, i int) *Record {
 	j.scratch = w.text(j.scratch[:0], i)
-	r.Name = j.name(j.scratch)
+	r.Name, r.Correlation = j.name(j.scratch), 0
 	i += 1 + (len(j.scratch)+7)/8
 	r.TID = cmp.Or(uint32(w.at(i)), r.TID)
 	if long := w.at(i + 1); long != 0 {

@@ -52,11 +52,14 @@ static void write_start(const struct range *range, const char *name) {
   count += (length + 7) / 8;
   if (range->deferred || length < range->length) words[count++] = range->tid;
   if (length < range->length) words[count++] = gt_define_text(name, range->length);
-  gt_emit(range->id ? GT_EVENT_RANGE_BEGIN : GT_EVENT_MARK, range->start, range->start, 0, words, count);
+  gt_emit(range->id ? GT_EVENT_RANGE_BEGIN : GT_EVENT_MARK, range->start, range->start, range->id, words, count);
 }
 
 static void write_end(const struct range *range) {
-  if (range->id) gt_emit(GT_EVENT_RANGE_END, range->start, range->end, 0, &range->id, 1);
+  if (!range->id) return;
+  // Nothing refers to this id, but a record takes least room with its thread's next one.
+  uint64_t correlation = gt_current_thread ? gt_thread_new_correlation(gt_current_thread) : 0;
+  gt_emit(GT_EVENT_RANGE_END, range->start, range->end, correlation, &range->id, 1);
 }
 
 static void stop_waiting(struct range *range) {

@@ -13,6 +13,8 @@ const (
 	hasTail    = 1 << 13
 	unfinished = 1 << 14
 	hasStack   = 1 << 15
+	// Without hasTail, that bit says that the tail has the length of the last, and is in the same groups as the rest.
+	sameTail = hasStack
 
 	repeatSize   = 42
 	historyWords = 32
@@ -66,8 +68,11 @@ type Decoder struct {
 
 type data [window + 16]byte
 
-// history has the first words of an op's last record.
-type history [historyWords]uint64
+// history has the first words of an op's last record, and the length of its last tail.
+type history struct {
+	words [historyWords]uint64
+	tail  uint
+}
 
 func (d *data) word(at uint) uint64 { return le.Uint64(d[at%window:]) }
 
@@ -139,10 +144,26 @@ func (d *Decoder) Next() bool {
 		d.addHistory(op)
 	}
 	history := &d.histories[d.historyOf[op]-1]
-	e.Words = history[:fixed]
-	at = data.differences(at, e.Words)
-	if head&hasTail != 0 {
-		at = d.readTail(at, history, head&hasStack != 0)
+	first, all := uint(0), uint(fixed)
+	switch head & (hasTail | hasStack) {
+	case 0:
+	case sameTail:
+		all += history.tail
+	default:
+		n, at = data.number(data.differences(at, history.words[:fixed]))
+		if n > maxTail {
+			return d.fail()
+		}
+		first, all, history.tail = all, all+uint(n), uint(n)
+	}
+	if all <= historyWords {
+		e.Words = history.words[:all]
+		at = data.differences(at, e.Words[first:])
+	} else {
+		at = d.readLong(at, history, first, all)
+	}
+	if head&(hasTail|hasStack) == hasTail|hasStack && all > first {
+		e.Stack, e.Words = uint32(e.Words[all-1]), e.Words[:all-1]
 	}
 	if d.at = at; at > d.end {
 		return d.fail()
@@ -164,25 +185,13 @@ func (d *Decoder) addHistory(op uint16) {
 	d.historyOf[op] = uint16(len(d.histories))
 }
 
-// readTail returns where the tail ends: beyond any block, if it is too long.
-func (d *Decoder) readTail(at uint, history *history, endsInStack bool) uint {
-	e := &d.Entry
-	count, at := d.Data.number(at)
-	if count > maxTail {
-		return window
-	}
-	if all := uint(e.Fixed) + uint(count); all <= historyWords {
-		e.Words = history[:all]
-		at = d.Data.differences(at, e.Words[e.Fixed:])
-	} else {
-		e.Words = d.long[:all]
-		clear(e.Words[copy(e.Words, history[:]):])
-		at = d.Data.differences(at, e.Words[e.Fixed:])
-		copy(history[:], e.Words)
-	}
-	if last := len(e.Words) - 1; endsInStack && count > 0 {
-		e.Stack, e.Words = uint32(e.Words[last]), e.Words[:last]
-	}
+// readLong reads, from the first on, the words of a record that has more than its history holds.
+func (d *Decoder) readLong(at uint, history *history, first, all uint) uint {
+	words := d.long[:all]
+	clear(words[copy(words, history.words[:]):])
+	at = d.Data.differences(at, words[first:])
+	copy(history.words[:], words)
+	d.Entry.Words = words
 	return at
 }
 

@@ -12,8 +12,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// Version is the format that this package reads and writes.
-const Version = 1
+// Version is the newest format. Each so far only gives meaning to what the last left unused, so one decoder reads all.
+const Version = 2
 
 // Sizes in bytes.
 const (
