@@ -66,12 +66,20 @@ func newCallTally() callTally {
 }
 
 func (t *callTally) thread(r *trace.Record) *Thread {
-	thread := t.recent[r.TID%recentThreads]
-	if thread == nil || thread.TID != r.TID || thread.Process != r.Process {
-		thread = entry(t.threads, threadKey{r.Process, r.TID})
-		thread.Process, thread.TID, t.recent[r.TID%recentThreads] = r.Process, r.TID, thread
+	if thread := t.recentThread(r); thread != nil {
+		return thread
 	}
+	thread := entry(t.threads, threadKey{r.Process, r.TID})
+	thread.Process, thread.TID, t.recent[r.TID%recentThreads] = r.Process, r.TID, thread
 	return thread
+}
+
+// recentThread returns nil if the thread has to be looked for. It is apart so that it is inlined.
+func (t *callTally) recentThread(r *trace.Record) *Thread {
+	if thread := t.recent[r.TID%recentThreads]; thread != nil && thread.TID == r.TID && thread.Process == r.Process {
+		return thread
+	}
+	return nil
 }
 
 func (t *callTally) add(r *trace.Record) {
@@ -86,7 +94,10 @@ func (t *callTally) add(r *trace.Record) {
 		f.Errors += r.Count
 		t.addFailure(r)
 	}
-	thread := t.thread(r)
+	thread := t.recentThread(r)
+	if thread == nil {
+		thread = t.thread(r)
+	}
 	thread.Calls += r.Count
 	if r.Parent == 0 {
 		if thread.InCalls += r.Total; f.waits || r.Count > 1 {

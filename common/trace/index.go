@@ -208,7 +208,7 @@ func (x *indexer) finish(known *descriptions) {
 				x.blocks = append(x.blocks, b)
 			} else {
 				for reader.read(x.Process, x.file, b); reader.Next(); {
-					x.defined.add(x.Process, reader.Entry.Op, reader.Entry.Words[reader.Entry.Fixed:])
+					x.defined.add(x.Process, reader.Entry.Op, reader.Entry.Words)
 				}
 				reader.finish()
 			}

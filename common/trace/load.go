@@ -21,7 +21,7 @@ type cursor struct {
 // headStart limits how many blocks all readers of a trace together have decoded ahead, on other goroutines.
 type headStart chan struct{}
 
-func newHeadStart() headStart { return make(headStart, min(8*(runtime.GOMAXPROCS(0)-1), 64)) }
+func newHeadStart() headStart { return make(headStart, min(16*(runtime.GOMAXPROCS(0)-1), 64)) }
 
 func (h headStart) take() bool {
 	select {

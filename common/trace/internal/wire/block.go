@@ -1,6 +1,9 @@
 package wire
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // Ops is how many ops a record's head has room for. Those below FirstFunction are events.
 const (
@@ -29,12 +32,11 @@ const (
 type Entry struct {
 	Start, End          uint64
 	Correlation, Parent uint64
-	// Words has Fixed of them, and then the tail.
+	// Words has a function's arguments and result, and then the tail.
 	Words []uint64
 	// Stack is the id of a call's stack, or 0.
 	Stack      uint32
 	Op         uint16
-	Fixed      uint8
 	Unfinished bool
 	// Fold is nil for a single call.
 	Fold *Fold
@@ -55,12 +57,13 @@ type Decoder struct {
 	// Malformed means that the block passed its check, or had none, and yet the rest of it makes no sense.
 	Malformed bool
 
-	at, end   uint
-	lengths   *Lengths
-	fold      Fold
-	histories []history
-	historyOf [Ops]uint16
-	long      [historyWords + maxTail]uint64
+	at, end uint
+	lengths *Lengths
+	fold    Fold
+	byOp    [Ops]*history
+	// histories has those that the block uses, and beyond its length those to use again.
+	histories []*history
+	long      [historyWords + maxTail + 8]uint64
 
 	// Data is for the caller to fill with a block.
 	Data data
@@ -70,38 +73,52 @@ type data [window + 16]byte
 
 // history has the first words of an op's last record, and the length of its last tail.
 type history struct {
-	words [historyWords]uint64
-	tail  uint
+	fixed, tail uint
+	op          uint16
+	words       [historyWords + 8]uint64
 }
 
 func (d *data) word(at uint) uint64 { return le.Uint64(d[at%window:]) }
 
+// number is just small enough to be inlined.
 func (d *data) number(at uint) (uint64, uint) {
 	word := le.Uint64(d[at%window:])
-	if word&1 != 0 { // Most are one byte, and a predicted branch finds the next number sooner than arithmetic does.
+	if word&1 != 0 { // Most are short, and a predicted branch finds the next number sooner than arithmetic does.
 		return word & 0xff >> 1, at + 1
 	}
-	if uint8(word) == 0 {
-		return le.Uint64(d[at%window+1:]), at + 9
+	if word&2 != 0 {
+		return word & 0xffff >> 2, at + 2
 	}
-	size := uint(bits.TrailingZeros64(word)) + 1
-	return word << (-size * 8 & 63) >> (-size * 7 & 63), at + size
+	more := uint(bits.TrailingZeros8(uint8(word)))
+	return le.Uint64(d[at%window+more/8:]) >> (shifts[more] & 63) & masks[more], at + more + 1
 }
+
+// These find a number's value by how many bytes follow its first.
+var (
+	shifts = [9]uint8{1, 2, 3, 4, 5, 6, 7, 8, 0}
+	masks  = [9]uint64{1<<7 - 1, 1<<14 - 1, 1<<21 - 1, 1<<28 - 1, 1<<35 - 1, 1<<42 - 1, 1<<49 - 1, 1<<56 - 1, 1<<64 - 1}
+)
 
 func unzigzag(n uint64) uint64 { return n>>1 ^ -(n & 1) }
 
-// differences adds the differences that follow to words. Marks beyond the last word are ignored.
+// differences adds the differences that follow to words, which has room for eight more. Marks beyond the last word are
+// ignored.
 func (d *data) differences(at uint, words []uint64) uint {
-	for first := uint(0); first < uint(len(words)); first += 8 {
-		mask := uint(d[at%window])
-		at++
-		for ; mask != 0; mask &= mask - 1 {
-			if i := first + uint(bits.TrailingZeros(mask)); i < uint(len(words)) {
-				var n uint64
-				n, at = d.number(at)
-				words[i] += unzigzag(n)
-			}
-		}
+	for ; len(words) > 8; words = words[8:] {
+		at = d.group(at, (*[8]uint64)(words), 0xff)
+	}
+	if len(words) == 0 {
+		return at
+	}
+	return d.group(at, (*[8]uint64)(words[:8]), 1<<len(words)-1)
+}
+
+func (d *data) group(at uint, words *[8]uint64, used uint) uint {
+	marks := uint(d[at%window]) & used
+	for at++; marks != 0; marks &= marks - 1 {
+		var n uint64
+		n, at = d.number(at)
+		words[bits.TrailingZeros(marks)%8] += unzigzag(n)
 	}
 	return at
 }
@@ -109,8 +126,10 @@ func (d *data) differences(at uint, words []uint64) uint {
 // Start begins to read the first size bytes of Data.
 func (d *Decoder) Start(size int, lengths *Lengths) {
 	d.Entry, d.Count, d.Malformed = Entry{}, 0, false
+	for _, h := range d.histories {
+		d.byOp[h.op] = nil
+	}
 	d.at, d.end, d.lengths, d.histories = 0, uint(size), lengths, d.histories[:0]
-	clear(d.historyOf[:])
 }
 
 // Next reads a record into Entry, and reports whether there was one. It needs Entry as it left it.
@@ -120,12 +139,13 @@ func (d *Decoder) Next() bool {
 	}
 	data, e := &d.Data, &d.Entry
 	head := uint16(data.word(d.at))
-	op := head % Ops
-	fixed := d.lengths[op]
-	if head == 0 || fixed == 0 && op >= FirstFunction {
-		return d.fail()
+	history := d.byOp[head%Ops]
+	if history == nil {
+		if history = d.addHistory(head % Ops); history == nil {
+			return d.fail()
+		}
 	}
-	e.Op, e.Fixed, e.Unfinished, e.Parent, e.Stack = op, fixed, head&unfinished != 0, 0, 0
+	e.Op, e.Unfinished, e.Parent, e.Stack = head%Ops, head&unfinished != 0, 0, 0
 
 	n, at := data.number(d.at + 2)
 	e.Start = e.End + unzigzag(n)
@@ -140,30 +160,11 @@ func (d *Decoder) Next() bool {
 		}
 	}
 
-	if d.historyOf[op] == 0 {
-		d.addHistory(op)
-	}
-	history := &d.histories[d.historyOf[op]-1]
-	first, all := uint(0), uint(fixed)
-	switch head & (hasTail | hasStack) {
-	case 0:
-	case sameTail:
-		all += history.tail
-	default:
-		n, at = data.number(data.differences(at, history.words[:fixed]))
-		if n > maxTail {
-			return d.fail()
-		}
-		first, all, history.tail = all, all+uint(n), uint(n)
-	}
-	if all <= historyWords {
+	if all := history.fixed; head&(hasTail|hasStack) == 0 && all-1 < 8 {
 		e.Words = history.words[:all]
-		at = data.differences(at, e.Words[first:])
+		at = data.group(at, (*[8]uint64)(history.words[:]), 1<<all-1)
 	} else {
-		at = d.readLong(at, history, first, all)
-	}
-	if head&(hasTail|hasStack) == hasTail|hasStack && all > first {
-		e.Stack, e.Words = uint32(e.Words[all-1]), e.Words[:all-1]
+		at = d.readWords(at, history, head)
 	}
 	if d.at = at; at > d.end {
 		return d.fail()
@@ -180,18 +181,46 @@ func (d *Decoder) fail() bool {
 	return false
 }
 
-func (d *Decoder) addHistory(op uint16) {
-	d.histories = append(d.histories, history{})
-	d.historyOf[op] = uint16(len(d.histories))
+// addHistory returns nil for an op that no record has.
+func (d *Decoder) addHistory(op uint16) *history {
+	fixed := uint(d.lengths[op])
+	if op == 0 || fixed == 0 && op >= FirstFunction {
+		return nil
+	}
+	n := len(d.histories)
+	d.histories = slices.Grow(d.histories, 1)[:n+1]
+	if d.histories[n] == nil {
+		d.histories[n] = new(history)
+	}
+	*d.histories[n], d.byOp[op] = history{fixed: fixed, op: op}, d.histories[n]
+	return d.byOp[op]
 }
 
-// readLong reads, from the first on, the words of a record that has more than its history holds.
-func (d *Decoder) readLong(at uint, history *history, first, all uint) uint {
-	words := d.long[:all]
-	clear(words[copy(words, history.words[:]):])
-	at = d.Data.differences(at, words[first:])
-	copy(history.words[:], words)
-	d.Entry.Words = words
+// readWords returns where a record's words end: beyond any block, if they are too many.
+func (d *Decoder) readWords(at uint, history *history, head uint16) uint {
+	e, first, all := &d.Entry, uint(0), history.fixed
+	if head&hasTail != 0 {
+		var count uint64
+		if count, at = d.Data.number(d.Data.differences(at, history.words[:all])); count > maxTail {
+			return window
+		}
+		first, history.tail = all, uint(count)
+	}
+	if head&(hasTail|sameTail) != 0 {
+		all += history.tail
+	}
+	if all <= historyWords {
+		e.Words = history.words[:all]
+		at = d.Data.differences(at, e.Words[first:])
+	} else {
+		e.Words = d.long[:all]
+		clear(e.Words[copy(e.Words, history.words[:historyWords]):])
+		at = d.Data.differences(at, e.Words[first:])
+		copy(history.words[:historyWords], e.Words)
+	}
+	if head&hasTail != 0 && head&hasStack != 0 && all > first {
+		e.Stack, e.Words = uint32(e.Words[all-1]), e.Words[:all-1]
+	}
 	return at
 }
 
