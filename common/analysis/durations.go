@@ -37,12 +37,14 @@ func (d *Durations) add(count uint64, total, shortest, longest int64) {
 		value /= count
 	}
 	i := max(bits.Len64(value|1)-precision, 0)
-	row := d.rows[i]
-	if row == nil {
-		row = new([1 << precision]uint64)
-		d.rows[i] = row
+	at := value >> (max(i-1, 0) & 63) % (1 << precision)
+	// Were the two cases to meet, a check for nil would fetch the start of the row, which is seldom in the cache.
+	if row := d.rows[i]; row != nil {
+		row[at] += count
+		return
 	}
-	row[value>>(max(i-1, 0)&63)%(1<<precision)] += count
+	d.rows[i] = new([1 << precision]uint64)
+	d.rows[i][at] = count
 }
 
 // Merge adds all that another has counted.

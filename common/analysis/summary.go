@@ -42,24 +42,30 @@ type Summary struct {
 
 // Summarize reads a view once, on all processors.
 func Summarize(v *filter.View) *Summary {
-	// Only the reasons for a device's idleness need calls in order.
 	pool := &tallyPool{view: v}
 	visit := func(calls iter.Seq[*trace.Record]) {
 		t := pool.take()
 		defer pool.give(t)
 		calls(t.addCallOrLoss)
 	}
-	return summarize(pool, func(p *trace.Process) iter.Seq[*trace.Record] {
-		if p.HasQueues() {
-			return p.Records()
-		}
-		return p.EventsVisitingCalls(visit)
-	})
+	// Only the reasons for a device's idleness need calls in order.
+	return summarize(pool, func(_ *tally, p *trace.Process) iter.Seq[*trace.Record] { return p.Split(visit, p.HasQueues()) })
 }
 
 // SummarizeStreams is [Summarize] for records from elsewhere. Each process's come in order of start, unfiltered.
 func SummarizeStreams(v *filter.View, records func(*trace.Process) iter.Seq[*trace.Record]) *Summary {
-	return summarize(&tallyPool{view: v}, records)
+	return summarize(&tallyPool{view: v}, func(t *tally, p *trace.Process) iter.Seq[*trace.Record] {
+		return func(yield func(*trace.Record) bool) {
+			for r := range records(p) {
+				if r.Kind == trace.Call || r.Kind == trace.Loss && r.Work == nil {
+					t.addCallOrLoss(r)
+				}
+				if !yield(r) {
+					return
+				}
+			}
+		}
+	})
 }
 
 // tallyPool lends tallies to goroutines.
@@ -87,7 +93,8 @@ func (p *tallyPool) give(t *tally) {
 	p.idle = append(p.idle, t)
 }
 
-func summarize(pool *tallyPool, records func(*trace.Process) iter.Seq[*trace.Record]) *Summary {
+// summarize leaves it to records to count each call, and each loss but that of work.
+func summarize(pool *tallyPool, records func(*tally, *trace.Process) iter.Seq[*trace.Record]) *Summary {
 	v := pool.view
 	groups := make(chan []*trace.Process)
 	var workers sync.WaitGroup
@@ -97,7 +104,7 @@ func summarize(pool *tallyPool, records func(*trace.Process) iter.Seq[*trace.Rec
 			defer pool.give(t)
 			for group := range groups {
 				for _, p := range group {
-					t.addProcess(p, records(p))
+					t.addProcess(p, records(t, p))
 				}
 				t.work.endRank(group[0].Rank)
 			}
@@ -166,7 +173,6 @@ func (t *tally) addProcess(p *trace.Process, records iter.Seq[*trace.Record]) {
 	for r := range records {
 		switch {
 		case r.Kind == trace.Call:
-			t.addCallOrLoss(r)
 			usage.addCall(r)
 		case r.Work != nil:
 			t.addWork(r, usage)
@@ -175,8 +181,6 @@ func (t *tally) addProcess(p *trace.Process, records iter.Seq[*trace.Record]) {
 		case r.Kind == trace.Range:
 			t.addRange(r)
 			usage.addRange(r)
-		case r.Kind == trace.Loss:
-			t.missing.add(r)
 		}
 	}
 	t.devices = append(t.devices, usage.finish()...)

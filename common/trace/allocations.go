@@ -5,11 +5,15 @@ import "github.com/google/btree"
 // allocations holds the live allocations of a process, to tell where a copy goes from and to.
 type allocations struct{ tree *btree.BTreeG[Memory] }
 
-func (a *allocations) add(m Memory) {
+// add returns the allocation that had the same address, or nil.
+func (a *allocations) add(m Memory) *Memory {
 	if a.tree == nil {
 		a.tree = btree.NewG(16, func(a, b Memory) bool { return a.Address < b.Address })
 	}
-	a.tree.ReplaceOrInsert(m)
+	if old, found := a.tree.ReplaceOrInsert(m); found {
+		return new(old)
+	}
+	return nil
 }
 
 // remove returns the allocation at an address, or one of which only that is known.

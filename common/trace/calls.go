@@ -10,9 +10,13 @@ import (
 )
 
 // setCall makes r one call of a function.
-func (r *Record) setCall(f *api.Function, words []uint64, start, end int64) {
+func (r *Record) setCall(f *api.Function, start, end int64) {
 	r.Start, r.End, r.Count, r.Total, r.Shortest, r.Longest = start, end, 1, end-start, end-start, end-start
-	r.Name, r.Call.Function, r.Call.Words, r.Call.Tail = f.Name, f, words[:f.Words], words[f.Words:]
+	r.Name, r.Call.Function = f.Name, f
+}
+
+func (r *Record) setWords(words []uint64) {
+	r.Call.Words, r.Call.Tail = words[:r.Call.Function.Words], words[r.Call.Function.Words:]
 }
 
 // setFold makes that call a run of polls.
@@ -79,7 +83,7 @@ func (t *Trace) EachCall(newVisitor func() func(*Record)) {
 				reader.yieldCalls(func(r *Record) bool {
 					visit(r)
 					return true
-				}, nil)
+				}, nil, noCalls)
 			}
 		})
 	}
@@ -92,21 +96,22 @@ func (t *Trace) EachCall(newVisitor func() func(*Record)) {
 	workers.Wait()
 }
 
-// yieldCalls yields the calls of the block as it decodes them, and then the loss of those that are missing. It adds the
-// events to a sorted block, unless that is nil. The words of a call are the decoder's own, and must not be changed.
-func (r *blockReader) yieldCalls(yield func(*Record) bool, events *sortedBlock) {
+// yieldCalls yields the calls of the block as it decodes them, and then the loss of those that are missing. It fills a
+// sorted block too, unless that is nil. The words of a call are the decoder's own, and must not be changed.
+func (r *blockReader) yieldCalls(yield func(*Record) bool, into *sortedBlock, calls callDetail) {
 	p, e := r.process, &r.Entry
 	call := Record{Process: p, TID: r.block.tid}
 	for r.Next() {
 		start, end := r.span()
+		if into != nil && (calls != noCalls || e.Op < wire.FirstFunction) {
+			into.add(e, start, end, calls)
+		}
 		if e.Op < wire.FirstFunction {
-			if events != nil {
-				events.add(e, start, end)
-			}
 			continue
 		}
 		call.Unfinished, call.Correlation, call.Parent = e.Unfinished, e.Correlation, e.Parent
-		call.setCall(p.functions.byOp[e.Op%wire.Ops], e.Words, start, end)
+		call.setCall(p.functions.byOp[e.Op%wire.Ops], start, end)
+		call.setWords(e.Words)
 		call.Stack = p.defined.stacks.at(uint64(e.Stack))
 		if e.Fold != nil {
 			call.setFold(e.Fold)

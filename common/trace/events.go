@@ -95,7 +95,7 @@ func (j *joiner) add(tid uint32, e *entry, w words) {
 		if kind := w.at(2); kind <= uint64(SharedMemory) {
 			r.Memory.Kind = MemoryKind(kind)
 		}
-		j.memory.add(*r.Memory)
+		r.Memory.Replaces = j.memory.add(*r.Memory)
 		j.hold(r)
 	case eventFree:
 		r := j.begin(Free, tid, e)

@@ -32,10 +32,19 @@ func (h headStart) take() bool {
 	}
 }
 
+// callDetail says how much of its calls a block keeps.
+type callDetail uint8
+
+const (
+	noCalls callDetail = iota
+	outlinesOfCalls
+	wholeCalls
+)
+
 // loader gives out a process's blocks in turn, decoded and sorted.
 type loader struct {
 	*Process
-	withCalls bool
+	calls callDetail
 	// visit may be nil. It gets the calls of each block.
 	visit func(iter.Seq[*Record])
 
@@ -45,9 +54,9 @@ type loader struct {
 	spare  []*cursor
 }
 
-func (p *Process) newLoader(withCalls bool, visit func(iter.Seq[*Record])) loader {
-	l := loader{Process: p, withCalls: withCalls, visit: visit, unread: p.blocks}
-	if !withCalls && visit == nil {
+func (p *Process) newLoader(calls callDetail, visit func(iter.Seq[*Record])) loader {
+	l := loader{Process: p, calls: calls, visit: visit, unread: p.blocks}
+	if calls == noCalls && visit == nil {
 		l.unread = slices.DeleteFunc(slices.Clone(p.blocks), func(b *block) bool { return !b.hasEvents })
 	}
 	return l
@@ -111,12 +120,12 @@ func (l *loader) load(c *cursor) {
 	reader.readFile(l.Process, c.of)
 	c.reset()
 	if l.visit != nil {
-		l.visit(func(yield func(*Record) bool) { reader.yieldCalls(yield, &c.sortedBlock) })
+		l.visit(func(yield func(*Record) bool) { reader.yieldCalls(yield, &c.sortedBlock, l.calls) })
 	}
 	for reader.Next() {
-		if l.withCalls || reader.Entry.Op < wire.FirstFunction {
+		if l.calls != noCalls || reader.Entry.Op < wire.FirstFunction {
 			start, end := reader.span()
-			c.add(&reader.Entry, start, end)
+			c.add(&reader.Entry, start, end, l.calls)
 		}
 	}
 	c.missing = reader.finish()

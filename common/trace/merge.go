@@ -17,7 +17,7 @@ func (t *Trace) Records() iter.Seq[*Record] {
 	return func(yield func(*Record) bool) {
 		var waiting heap[*merger]
 		for _, p := range t.Processes {
-			waiting.push(p.Start, p.newMerger(true, nil))
+			waiting.push(p.Start, p.newMerger(wholeCalls, nil))
 		}
 		defer func() {
 			for _, item := range waiting.items {
@@ -40,26 +40,31 @@ func (t *Trace) Records() iter.Seq[*Record] {
 }
 
 // Records returns every record of the process, in order of start. A call comes before those nested in it.
-func (p *Process) Records() iter.Seq[*Record] { return p.merged(true, nil) }
+func (p *Process) Records() iter.Seq[*Record] { return p.merged(wholeCalls, nil) }
 
 // Events returns, in order of start, the records that [Trace.EachCall] does not. It reads only blocks that have some.
-func (p *Process) Events() iter.Seq[*Record] { return p.merged(false, nil) }
+func (p *Process) Events() iter.Seq[*Record] { return p.merged(noCalls, nil) }
 
 // HasQueues reports whether the process may have device work.
 func (p *Process) HasQueues() bool { return p.defined.queues.count > 0 }
 
-// EventsVisitingCalls is [Process.Events] and [Trace.EachCall] in one reading. While the events are walked, visit is
-// given the other records in batches, in no particular order, on several goroutines at once.
-func (p *Process) EventsVisitingCalls(visit func(iter.Seq[*Record])) iter.Seq[*Record] {
+// Split is [Process.Events] and [Trace.EachCall] in one reading. While the events are walked, visit is given the other
+// records in batches, in no particular order, on several goroutines at once. With outlines, each finished call also
+// stands among the events, but with no Words or Tail.
+func (p *Process) Split(visit func(iter.Seq[*Record]), outlines bool) iter.Seq[*Record] {
+	calls := noCalls
+	if outlines {
+		calls = outlinesOfCalls
+	}
 	return func(yield func(*Record) bool) {
 		visit(p.unwritten)
-		p.merged(false, visit)(yield)
+		p.merged(calls, visit)(yield)
 	}
 }
 
-func (p *Process) merged(withCalls bool, visit func(iter.Seq[*Record])) iter.Seq[*Record] {
+func (p *Process) merged(calls callDetail, visit func(iter.Seq[*Record])) iter.Seq[*Record] {
 	return func(yield func(*Record) bool) {
-		m := p.newMerger(withCalls, visit)
+		m := p.newMerger(calls, visit)
 		defer m.close()
 		for m.advance() && yield(m.current) {
 			continue
@@ -80,10 +85,10 @@ type merger struct {
 	call    Record
 }
 
-func (p *Process) newMerger(withCalls bool, visit func(iter.Seq[*Record])) *merger {
-	m := &merger{loader: p.newLoader(withCalls, visit), events: joiner{Process: p}, call: Record{Process: p}}
+func (p *Process) newMerger(calls callDetail, visit func(iter.Seq[*Record])) *merger {
+	m := &merger{loader: p.newLoader(calls, visit), events: joiner{Process: p}, call: Record{Process: p}}
 	m.findNextBlock()
-	if withCalls {
+	if calls == wholeCalls {
 		for r := range p.unwritten {
 			m.events.hold(r)
 		}
@@ -138,7 +143,9 @@ func (m *merger) advance() bool {
 func (m *merger) setCall(c *cursor, e *entry) {
 	r := &m.call
 	m.current, r.TID, r.Unfinished, r.Correlation, r.Parent = r, c.of.tid, e.unfinished, e.correlation, e.parent
-	r.setCall(m.functions.byOp[e.op], c.wordsOf(e), e.start, e.end)
+	if r.setCall(m.functions.byOp[e.op], e.start, e.end); m.calls == wholeCalls {
+		r.setWords(c.wordsOf(e))
+	}
 	r.Stack = m.defined.stacks.at(uint64(e.stack))
 	if e.fold != 0 {
 		r.setFold(&c.folds[e.fold-1])
@@ -148,7 +155,7 @@ func (m *merger) setCall(c *cursor, e *entry) {
 func (m *merger) openBlock() {
 	c := m.next()
 	m.findNextBlock()
-	if m.withCalls && c.missing > 0 {
+	if m.calls == wholeCalls && c.missing > 0 {
 		m.events.hold(m.lossRecord(c.of.start, c.of.tid, c.missing, damageReason))
 	}
 	if len(c.entries) == 0 {

@@ -168,4 +168,6 @@ type Memory struct {
 	Kind           MemoryKind
 	// Device is nil for host memory.
 	Device *Device
+	// Replaces is, for an [Allocate], what was still live at its address, and so must have been freed unseen; or nil.
+	Replaces *Memory
 }

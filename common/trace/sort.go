@@ -31,7 +31,7 @@ type sortedBlock struct {
 
 func (b *sortedBlock) reset() { b.entries, b.words, b.folds = b.entries[:0], b.words[:0], b.folds[:0] }
 
-func (b *sortedBlock) add(from *wire.Entry, start, end int64) {
+func (b *sortedBlock) add(from *wire.Entry, start, end int64, calls callDetail) {
 	list := &b.entries
 	if op := from.Op; op == eventDone || op == eventUntimed || op == eventRangeEnd {
 		list = &b.endings
@@ -41,7 +41,9 @@ func (b *sortedBlock) add(from *wire.Entry, start, end int64) {
 	e.start, e.end, e.correlation, e.parent = start, end, from.Correlation, from.Parent
 	e.at, e.stack, e.op, e.words = uint32(len(b.words)), from.Stack, from.Op, uint16(len(from.Words))
 	e.unfinished = from.Unfinished
-	b.words = append(b.words, from.Words...)
+	if calls == wholeCalls || from.Op < wire.FirstFunction {
+		b.words = append(b.words, from.Words...)
+	}
 	if from.Fold != nil {
 		b.folds = append(b.folds, *from.Fold)
 		e.fold = uint16(len(b.folds))

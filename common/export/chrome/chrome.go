@@ -73,16 +73,16 @@ func (e *encoder) name(what, place, name string) {
 }
 
 func (e *encoder) place(tid int) string {
-	return fmt.Sprintf(`,"pid":%d,"tid":%d`, e.process.PID+e.process.IDOffset, tid)
+	return fmt.Sprintf(`,"pid":%d,"tid":%d`, e.process.ID(e.process.PID), tid)
 }
 
 func (e *encoder) BeginProcess(p *timeline.Process) {
 	e.process, e.places = p, nil
-	e.name("process_name", e.place(p.PID+p.IDOffset), p.Name)
+	e.name("process_name", e.place(p.ID(p.PID)), p.Name)
 }
 
 func (e *encoder) AddTrack(t *timeline.Track) {
-	tid := int(t.TID) + e.process.IDOffset
+	tid := e.process.ID(int(t.TID))
 	if t.Kind != timeline.Calls || t.Sibling > 0 {
 		e.lastTID++
 		tid = e.lastTID

@@ -56,7 +56,7 @@ func (e *encoder) newID() uint64 {
 
 func (e *encoder) BeginProcess(p *timeline.Process) {
 	e.process, e.processID, e.tracks = p, e.newID(), nil
-	process := message{}.uint(processPID, uint64(p.PID+p.IDOffset)).text(processName, p.Name)
+	process := message{}.uint(processPID, uint64(p.ID(p.PID))).text(processName, p.Name)
 	e.addPacket(message{}.uint(packetSequence, e.processID).
 		nested(packetTrack, message{}.uint(trackUUID, e.processID).nested(trackProcess, process)))
 }
@@ -82,8 +82,8 @@ func (e *encoder) describe(of *timeline.Track, t *track) message {
 	case of.Thread != nil:
 		return m.text(trackName, of.Name).uint(trackParent, e.tracks[of.Thread.Index].id)
 	case of.Kind == timeline.Calls:
-		return m.nested(trackThread, message{}.uint(threadPID, uint64(p.PID+p.IDOffset)).
-			uint(threadTID, uint64(int(of.TID)+p.IDOffset)).text(threadName, "thread"))
+		return m.nested(trackThread, message{}.uint(threadPID, uint64(p.ID(p.PID))).
+			uint(threadTID, uint64(p.ID(int(of.TID)))).text(threadName, "thread"))
 	case of.Kind == timeline.Memory:
 		m = m.nested(trackCounter, message{}.uint(counterUnit, unitBytes))
 	}

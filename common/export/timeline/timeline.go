@@ -31,9 +31,31 @@ type Sink interface {
 type Process struct {
 	*trace.Process
 	Name string
-	// IDOffset is what to add to its process and thread ids to make them unique. It is 0 unless an earlier process, on
-	// another host or before an exec, had its id.
-	IDOffset int
+
+	// repeat counts the earlier processes, on other hosts or before an exec, that had its id.
+	repeat int
+	madeUp map[int]int
+	// lastMadeUp is shared by all processes.
+	lastMadeUp *int
+}
+
+const (
+	idLimit = 1 << 22 // Linux gives no larger id.
+	// mostRepeats keeps ids within 31 bits, with room above them for those that are made up.
+	mostRepeats = 256
+)
+
+// ID returns its process id, or one of its thread ids, made unique. That is the id itself unless an earlier process had
+// the same, as ranks in containers may.
+func (p *Process) ID(id int) int {
+	if p.repeat < mostRepeats {
+		return id + p.repeat*idLimit
+	}
+	if p.madeUp[id] == 0 {
+		*p.lastMadeUp++
+		p.madeUp[id] = *p.lastMadeUp
+	}
+	return p.madeUp[id]
 }
 
 // TrackKind says what is on a track.
@@ -96,11 +118,10 @@ func Label(r *trace.Record) string {
 // Walk gives a sink the view's records, without allocating for each. It holds one process's work in flight, and a bit
 // for each call near one that launched work.
 func Walk(v *filter.View, sink Sink) error {
-	const pidLimit = 1 << 22 // Linux gives no larger id.
-	seen := map[int]int{}
+	seen, lastMadeUp := map[int]int{}, mostRepeats*idLimit
 	links := &launches{nextFlow: 1}
 	for _, p := range v.Trace.Processes {
-		sink.BeginProcess(&Process{Process: p, Name: processName(p), IDOffset: seen[p.PID] * pidLimit})
+		sink.BeginProcess(&Process{Process: p, Name: processName(p), repeat: seen[p.PID], madeUp: map[int]int{}, lastMadeUp: &lastMadeUp})
 		seen[p.PID]++
 		links.count(v, p)
 		w := walker{view: v, sink: sink, links: links, groups: map[groupKey]*group{}}
@@ -140,7 +161,10 @@ func (w *walker) walk(p *trace.Process) error {
 			w.setEarlyLevels()
 		}
 		if r.Memory != nil {
-			w.allocate(r)
+			if r.Memory.Replaces != nil {
+				w.changeLevel(trace.Free, r.Memory.Replaces, r.Start)
+			}
+			w.changeLevel(r.Kind, r.Memory, r.Start)
 			continue
 		}
 		if keep != nil && !keep(r) {
@@ -160,23 +184,22 @@ func (w *walker) walk(p *trace.Process) error {
 	return nil
 }
 
-// allocate takes every allocation, since a level depends on those before the view too.
-func (w *walker) allocate(r *trace.Record) {
-	m := r.Memory
+// changeLevel takes every allocation, since a level depends on those before the view too.
+func (w *walker) changeLevel(kind trace.Kind, m *trace.Memory, at int64) {
 	if m.Bytes == 0 || m.Device != nil && !w.view.HasDevice(m.Device) {
 		return
 	}
 	g := w.group(groupKey{kind: Memory, device: m.Device})
-	if r.Kind == trace.Allocate {
+	if kind == trace.Allocate {
 		g.level += m.Bytes
 	} else {
 		g.level -= min(m.Bytes, g.level)
 	}
 	switch {
-	case r.Start < w.view.Start && !g.isEarly:
+	case at < w.view.Start && !g.isEarly:
 		g.isEarly, w.early = true, append(w.early, g)
-	case r.Start >= w.view.Start && r.Start <= w.view.End:
-		w.sink.SetLevel(g.siblings[0], r.Start, g.level)
+	case at >= w.view.Start && at <= w.view.End:
+		w.sink.SetLevel(g.siblings[0], at, g.level)
 	}
 }
 

@@ -4,6 +4,8 @@ package tracetest
 import (
 	"errors"
 	"fmt"
+	"iter"
+	"sync/atomic"
 
 	"github.com/gputrace/gputrace/common/trace"
 )
@@ -31,12 +33,15 @@ func Validate(t *trace.Trace) ([]*trace.Record, error) {
 	var records []*trace.Record
 	v := validator{calls: map[callID]*trace.Record{}, freeAt: map[thread]int64{}}
 	v.last, _ = t.Span()
-	var calls uint64
+	var calls, finished uint64
 	for r := range t.Records() {
 		records = append(records, r.Clone())
 		v.lossy = v.lossy || r.Kind == trace.Loss && r.Work == nil || r.Process.State == trace.Unknown || r.Process.State == trace.Running
 		if r.Kind == trace.Call {
 			calls += r.Count
+		}
+		if r.Kind == trace.Call && !r.Unfinished {
+			finished += r.Count
 		}
 	}
 	for i, r := range records {
@@ -47,7 +52,29 @@ func Validate(t *trace.Trace) ([]*trace.Record, error) {
 	if unordered := countCalls(t); unordered != calls {
 		return records, fmt.Errorf("%d calls read in order, but %d in parallel", calls, unordered)
 	}
+	if visited, outlined := countSplit(t); visited != calls || outlined != finished {
+		return records, fmt.Errorf("%d calls, %d finished, but a split gives %d and outlines %d", calls, finished, visited, outlined)
+	}
 	return records, errors.Join(t.Problems()...)
+}
+
+func countSplit(t *trace.Trace) (visited, outlined uint64) {
+	var sum atomic.Uint64
+	visit := func(records iter.Seq[*trace.Record]) {
+		for r := range records {
+			if r.Kind == trace.Call {
+				sum.Add(r.Count)
+			}
+		}
+	}
+	for _, p := range t.Processes {
+		for r := range p.Split(visit, true) {
+			if r.Kind == trace.Call {
+				outlined += r.Count
+			}
+		}
+	}
+	return sum.Load(), outlined
 }
 
 func countCalls(t *trace.Trace) (sum uint64) {
