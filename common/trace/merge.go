@@ -49,8 +49,8 @@ func (p *Process) Events() iter.Seq[*Record] { return p.merged(noCalls, nil) }
 func (p *Process) HasQueues() bool { return p.defined.queues.count > 0 }
 
 // Split is [Process.Events] and [Trace.EachCall] in one reading. While the events are walked, visit is given the other
-// records in batches, in no particular order, on several goroutines at once. With outlines, each finished call also
-// stands among the events, but with no Words or Tail.
+// records in batches, in no particular order, on several goroutines at once. With outlines, each call also stands
+// among the events, but may have no Words or Tail.
 func (p *Process) Split(visit func(iter.Seq[*Record]), outlines bool) iter.Seq[*Record] {
 	calls := noCalls
 	if outlines {
@@ -88,8 +88,8 @@ type merger struct {
 func (p *Process) newMerger(calls callDetail, visit func(iter.Seq[*Record])) *merger {
 	m := &merger{loader: p.newLoader(calls, visit), events: joiner{Process: p}, call: Record{Process: p}}
 	m.findNextBlock()
-	if calls == wholeCalls {
-		for r := range p.unwritten {
+	for r := range p.unwritten {
+		if calls == wholeCalls || calls == outlinesOfCalls && r.Kind == Call {
 			m.events.hold(r)
 		}
 	}

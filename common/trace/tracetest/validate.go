@@ -33,15 +33,12 @@ func Validate(t *trace.Trace) ([]*trace.Record, error) {
 	var records []*trace.Record
 	v := validator{calls: map[callID]*trace.Record{}, freeAt: map[thread]int64{}}
 	v.last, _ = t.Span()
-	var calls, finished uint64
+	var calls uint64
 	for r := range t.Records() {
 		records = append(records, r.Clone())
 		v.lossy = v.lossy || r.Kind == trace.Loss && r.Work == nil || r.Process.State == trace.Unknown || r.Process.State == trace.Running
 		if r.Kind == trace.Call {
 			calls += r.Count
-		}
-		if r.Kind == trace.Call && !r.Unfinished {
-			finished += r.Count
 		}
 	}
 	for i, r := range records {
@@ -52,8 +49,8 @@ func Validate(t *trace.Trace) ([]*trace.Record, error) {
 	if unordered := countCalls(t); unordered != calls {
 		return records, fmt.Errorf("%d calls read in order, but %d in parallel", calls, unordered)
 	}
-	if visited, outlined := countSplit(t); visited != calls || outlined != finished {
-		return records, fmt.Errorf("%d calls, %d finished, but a split gives %d and outlines %d", calls, finished, visited, outlined)
+	if visited, outlined := countSplit(t); visited != calls || outlined != calls {
+		return records, fmt.Errorf("%d calls read in order, but a split gives %d and outlines %d", calls, visited, outlined)
 	}
 	return records, errors.Join(t.Problems()...)
 }
