@@ -10,48 +10,48 @@ func appendParam(b []byte, c *api.Call, i int) []byte {
 	p := &c.Function.Params[i]
 	plain := p.Type.Size <= 8 && (!p.Followed || len(c.Tail) == 0) // Its one word says all.
 	isAddress := p.Shown.Kind == api.Pointer || p.Shown.Kind == api.Handle || p.Shown.Kind == api.Callback
-	m, annotation := message(b).open(eventAnnotation)
-	m = m.uint(annotationNameID, paramID(c.Function, i))
+	m, annotation := message(b).Open(eventAnnotation)
+	m = m.Uint(annotationNameID, paramID(c.Function, i))
 	switch word := c.Words[p.Word]; {
 	case isAddress && (plain || word == 0):
-		m = m.uint(annotationPointer, word)
+		m = m.Uint(annotationPointer, word)
 	case plain && p.Shown.Kind == api.Uint:
-		m = m.uint(annotationUint, word)
+		m = m.Uint(annotationUint, word)
 	case plain && p.Shown.Kind == api.Int:
 		unused := 64 - 8*p.Shown.Size
-		m = m.uint(annotationInt, uint64(int64(word)<<unused>>unused))
+		m = m.Uint(annotationInt, uint64(int64(word)<<unused>>unused))
 	default:
 		var value int
-		m, value = m.open(annotationString)
-		m = message(c.AppendArg(m, i)).close(value)
+		m, value = m.Open(annotationString)
+		m = message(c.AppendArg(m, i)).Close(value)
 	}
-	return m.close(annotation)
+	return m.Close(annotation)
 }
 
 func appendResult(b []byte, c *api.Call) []byte {
 	if c.Function.Result.Kind == api.Void {
 		return b
 	}
-	m, annotation := message(b).open(eventAnnotation)
-	m, value := m.uint(annotationNameID, resultID).open(annotationString)
-	return message(c.AppendResult(m, api.Text)).close(value).close(annotation)
+	m, annotation := message(b).Open(eventAnnotation)
+	m, value := m.Uint(annotationNameID, resultID).Open(annotationString)
+	return message(c.AppendResult(m, api.Text)).Close(value).Close(annotation)
 }
 
-func (m message) detail(d *timeline.Detail) message {
-	m, annotation := m.open(eventAnnotation)
-	switch m = m.uint(annotationNameID, detailID(d.Key)); d.Form {
+func appendDetail(m message, d *timeline.Detail) message {
+	m, annotation := m.Open(eventAnnotation)
+	switch m = m.Uint(annotationNameID, detailID(d.Key)); d.Form {
 	case timeline.Number:
-		m = m.uint(annotationUint, d.N[0])
+		m = m.Uint(annotationUint, d.N[0])
 	case timeline.Address:
-		m = m.uint(annotationPointer, d.N[0])
+		m = m.Uint(annotationPointer, d.N[0])
 	case timeline.Text:
-		m = m.text(annotationString, d.Text)
+		m = m.Text(annotationString, d.Text)
 	case timeline.True:
-		m = m.uint(annotationBool, 1)
+		m = m.Uint(annotationBool, 1)
 	case timeline.Triple:
 		var value int
-		m, value = m.open(annotationString)
-		m = message(d.AppendText(m)).close(value)
+		m, value = m.Open(annotationString)
+		m = message(d.AppendText(m)).Close(value)
 	}
-	return m.close(annotation)
+	return m.Close(annotation)
 }

@@ -54,8 +54,8 @@ func (s *slot) compress() {
 	s.zlib.Reset(&s.out)
 	_, _ = s.zlib.Write(s.in) // A buffer takes all.
 	_ = s.zlib.Close()
-	packet, at := s.packet[:0].open(tracePacket)
-	s.packet = packet.nested(packetCompressed, s.out.Bytes()).close(at)
+	packet, at := s.packet[:0].Open(tracePacket)
+	s.packet = packet.Nested(packetCompressed, s.out.Bytes()).Close(at)
 	s.done <- struct{}{}
 }
 

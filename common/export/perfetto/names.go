@@ -25,13 +25,23 @@ func paramID(f *api.Function, i int) uint64 {
 // commonNames is the InternedData with which every sequence starts.
 var commonNames = sync.OnceValue(func() (m message) {
 	for kind := range trace.Loss + 1 {
-		m = m.intern(internedCategory, categoryID(kind), kind.String())
+		m = intern(m, internedCategory, categoryID(kind), kind.String())
 	}
 	for key := range timeline.Keys {
-		m = m.intern(internedAnnotationName, detailID(key), key.String())
+		m = intern(m, internedAnnotationName, detailID(key), key.String())
 	}
-	return m.intern(internedAnnotationName, resultID, "result")
+	return intern(m, internedAnnotationName, resultID, "result")
 })
+
+// isNew notes that a sequence has interned an event's name, and reports whether it had not before.
+func (t *track) isNew(id uint64) bool {
+	for uint64(len(t.interned)) <= id/64 {
+		t.interned = append(t.interned, 0)
+	}
+	before := t.interned[id/64]
+	t.interned[id/64] |= 1 << (id % 64)
+	return t.interned[id/64] != before
+}
 
 // internName returns the id of a function's or kernel's name, and adds it to the packet if it is new to the sequence.
 // It returns 0 for other names, of which there may be no end.
@@ -39,24 +49,18 @@ func (t *track) internName(packet message, r *trace.Record) (message, uint64) {
 	switch r.Kind {
 	case trace.Call:
 		f := r.Call.Function
-		if word, bit := &t.functions[f.ID/64], uint64(1)<<(f.ID%64); *word&bit == 0 {
-			*word |= bit
-			names := message{}.intern(internedEventName, functionID(f), f.Name)
+		if t.isNew(functionID(f)) {
+			names := intern(nil, internedEventName, functionID(f), f.Name)
 			for i := range f.Params {
-				names = names.intern(internedAnnotationName, paramID(f, i), f.Params[i].Name)
+				names = intern(names, internedAnnotationName, paramID(f, i), f.Params[i].Name)
 			}
-			packet = packet.nested(packetInterned, names)
+			packet = packet.Nested(packetInterned, names)
 		}
 		return packet, functionID(f)
 	case trace.Kernel:
-		id := t.kernels[r.Work.Kernel]
-		if id == 0 {
-			if t.kernels == nil {
-				t.kernels = map[*trace.KernelInfo]uint64{}
-			}
-			id = firstKernelID + uint64(len(t.kernels))
-			t.kernels[r.Work.Kernel] = id
-			packet = packet.nested(packetInterned, message{}.intern(internedEventName, id, r.Name))
+		id := firstKernelID + uint64(r.Work.Kernel.ID)
+		if t.isNew(id) {
+			packet = packet.Nested(packetInterned, intern(nil, internedEventName, id, r.Name))
 		}
 		return packet, id
 	default:

@@ -6,7 +6,6 @@ package perfetto
 import (
 	"io"
 
-	"github.com/gputrace/gputrace/common/api"
 	"github.com/gputrace/gputrace/common/export/internal/arguments"
 	"github.com/gputrace/gputrace/common/export/timeline"
 	"github.com/gputrace/gputrace/common/filter"
@@ -44,9 +43,8 @@ type track struct {
 	id   uint64
 	now  int64
 	ends []int64 // Of the slices that have begun and not ended.
-	// These have the names that the sequence has interned.
-	functions [(api.MaxID + 1) / 64]uint64
-	kernels   map[*trace.KernelInfo]uint64
+	// interned has a bit for each event name.
+	interned []uint64
 }
 
 func (e *encoder) newID() uint64 {
@@ -56,54 +54,54 @@ func (e *encoder) newID() uint64 {
 
 func (e *encoder) BeginProcess(p *timeline.Process) {
 	e.process, e.processID, e.tracks = p, e.newID(), nil
-	process := message{}.uint(processPID, uint64(p.ID(p.PID))).text(processName, p.Name)
-	e.addPacket(message{}.uint(packetSequence, e.processID).
-		nested(packetTrack, message{}.uint(trackUUID, e.processID).nested(trackProcess, process)))
+	process := message{}.Uint(processPID, uint64(p.ID(p.PID))).Text(processName, p.Name)
+	e.addPacket(message{}.Uint(packetSequence, e.processID).
+		Nested(packetTrack, message{}.Uint(trackUUID, e.processID).Nested(trackProcess, process)))
 }
 
-func (e *encoder) addPacket(packet message) { e.batch = e.batch.nested(tracePacket, packet) }
+func (e *encoder) addPacket(packet message) { e.batch = e.batch.Nested(tracePacket, packet) }
 
 func (e *encoder) AddTrack(of *timeline.Track) {
 	t := &track{id: e.newID(), now: e.origin}
 	e.tracks = append(e.tracks, t)
 
-	clocks := message{}.uint(snapshotPrimary, clockMonotonic).
-		nested(snapshotClock, message{}.uint(clockID, clockMonotonic).uint(clockTimestamp, uint64(t.now))).
-		nested(snapshotClock, message{}.uint(clockID, clockOfSequence).uint(clockTimestamp, uint64(t.now)).uint(clockIncremental, 1))
-	defaults := message{}.uint(defaultsClock, clockOfSequence).nested(defaultsEvent, message{}.uint(eventTrack, t.id))
-	e.addPacket(message{}.uint(packetSequence, t.id).uint(packetFlags, stateCleared).nested(packetClockSnapshot, clocks).
-		nested(packetDefaults, defaults).nested(packetInterned, commonNames()))
-	e.addPacket(message{}.uint(packetSequence, t.id).uint(packetTimestamp, 0).nested(packetTrack, e.describe(of, t)))
+	clocks := message{}.Uint(snapshotPrimary, clockMonotonic).
+		Nested(snapshotClock, message{}.Uint(clockID, clockMonotonic).Uint(clockTimestamp, uint64(t.now))).
+		Nested(snapshotClock, message{}.Uint(clockID, clockOfSequence).Uint(clockTimestamp, uint64(t.now)).Uint(clockIncremental, 1))
+	defaults := message{}.Uint(defaultsClock, clockOfSequence).Nested(defaultsEvent, message{}.Uint(eventTrack, t.id))
+	e.addPacket(message{}.Uint(packetSequence, t.id).Uint(packetFlags, stateCleared).Nested(packetClockSnapshot, clocks).
+		Nested(packetDefaults, defaults).Nested(packetInterned, commonNames()))
+	e.addPacket(message{}.Uint(packetSequence, t.id).Uint(packetTimestamp, 0).Nested(packetTrack, e.describe(of, t)))
 }
 
 func (e *encoder) describe(of *timeline.Track, t *track) message {
-	m, p := message{}.uint(trackUUID, t.id), e.process
+	m, p := message{}.Uint(trackUUID, t.id), e.process
 	switch {
 	case of.Thread != nil:
-		return m.text(trackName, of.Name).uint(trackParent, e.tracks[of.Thread.Index].id)
+		return m.Text(trackName, of.Name).Uint(trackParent, e.tracks[of.Thread.Index].id)
 	case of.Kind == timeline.Calls:
-		return m.nested(trackThread, message{}.uint(threadPID, uint64(p.ID(p.PID))).
-			uint(threadTID, uint64(p.ID(int(of.TID)))).text(threadName, "thread"))
+		return m.Nested(trackThread, message{}.Uint(threadPID, uint64(p.ID(p.PID))).
+			Uint(threadTID, uint64(p.ID(int(of.TID)))).Text(threadName, "thread"))
 	case of.Kind == timeline.Memory:
-		m = m.nested(trackCounter, message{}.uint(counterUnit, unitBytes))
+		m = m.Nested(trackCounter, message{}.Uint(counterUnit, unitBytes))
 	}
-	return m.text(trackName, of.Name).uint(trackParent, e.processID)
+	return m.Text(trackName, of.Name).Uint(trackParent, e.processID)
 }
 
 // openPacket begins the packet of an event.
 func (e *encoder) openPacket(t *track, at int64) (message, int) {
 	step := max(at-t.now, 0)
 	t.now += step
-	m, packet := e.batch.open(tracePacket)
-	return m.uint(packetTimestamp, uint64(step)).uint(packetSequence, t.id).uint(packetFlags, stateNeeded), packet
+	m, packet := e.batch.Open(tracePacket)
+	return m.Uint(packetTimestamp, uint64(step)).Uint(packetSequence, t.id).Uint(packetFlags, stateNeeded), packet
 }
 
 // endSlices ends a track's innermost slices until so many are open.
 func (e *encoder) endSlices(t *track, depth int) {
 	for i := len(t.ends) - 1; i >= depth; i-- {
 		m, packet := e.openPacket(t, t.ends[i])
-		m, event := m.open(packetEvent)
-		e.batch, t.ends = m.uint(eventType, typeEnd).close(event).close(packet), t.ends[:i]
+		m, event := m.Open(packetEvent)
+		e.batch, t.ends = m.Uint(eventType, typeEnd).Close(event).Close(packet), t.ends[:i]
 	}
 }
 
@@ -112,16 +110,16 @@ func (e *encoder) AddSlice(s *timeline.Slice) error {
 	e.endSlices(t, s.Depth)
 	m, packet := e.openPacket(t, s.Start)
 	m, nameID := t.internName(m, s.Record)
-	m, event := m.open(packetEvent)
+	m, event := m.Open(packetEvent)
 	if s.Instant() {
-		m = m.uint(eventType, typeInstant)
+		m = m.Uint(eventType, typeInstant)
 	} else {
-		m, t.ends = m.uint(eventType, typeBegin), append(t.ends, s.Until)
+		m, t.ends = m.Uint(eventType, typeBegin), append(t.ends, s.Until)
 	}
-	if m = m.uint(eventCategory, categoryID(s.Kind)); nameID != 0 {
-		m = m.uint(eventNameID, nameID)
+	if m = m.Uint(eventCategory, categoryID(s.Kind)); nameID != 0 {
+		m = m.Uint(eventNameID, nameID)
 	} else {
-		m = m.text(eventName, timeline.Label(s.Record))
+		m = m.Text(eventName, timeline.Label(s.Record))
 	}
 	if s.Kind == trace.Call {
 		if m = e.calls.AppendParams(m, &s.Call); !s.Unfinished {
@@ -130,23 +128,23 @@ func (e *encoder) AddSlice(s *timeline.Slice) error {
 	}
 	e.details.Set(s)
 	for i := range e.details {
-		m = m.detail(&e.details[i])
+		m = appendDetail(m, &e.details[i])
 	}
 	for i := range s.Launched {
-		m = m.fixed(eventFlow, s.Flow+uint64(i))
+		m = m.Fixed(eventFlow, s.Flow+uint64(i))
 	}
 	if s.Launcher != nil {
-		m = m.fixed(eventFlowEnd, s.Flow)
+		m = m.Fixed(eventFlowEnd, s.Flow)
 	}
-	e.batch = m.close(event).close(packet)
+	e.batch = m.Close(event).Close(packet)
 	e.flushIfFull()
 	return e.err
 }
 
 func (e *encoder) SetLevel(memory *timeline.Track, at int64, bytes uint64) {
 	m, packet := e.openPacket(e.tracks[memory.Index], at)
-	m, event := m.open(packetEvent)
-	e.batch = m.uint(eventType, typeCounterValue).uint(eventCounter, bytes).close(event).close(packet)
+	m, event := m.Open(packetEvent)
+	e.batch = m.Uint(eventType, typeCounterValue).Uint(eventCounter, bytes).Close(event).Close(packet)
 	e.flushIfFull()
 }
 

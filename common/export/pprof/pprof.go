@@ -4,14 +4,10 @@ package pprof
 import (
 	"io"
 	"slices"
-	"strconv"
-
-	"github.com/google/pprof/profile"
 
 	"github.com/gputrace/gputrace/common/export/timeline"
 	"github.com/gputrace/gputrace/common/filter"
 	"github.com/gputrace/gputrace/common/symbols"
-	"github.com/gputrace/gputrace/common/text"
 	"github.com/gputrace/gputrace/common/trace"
 )
 
@@ -21,25 +17,17 @@ const (
 	otherRanges = "(other ranges)"
 )
 
+// mostSamples bounds memory. When there are so many they are written, and pprof adds up those that then come again.
+const mostSamples = 1 << 15
+
 // Write writes a sample for each way in which finished work was launched. From the root, its frames are the ranges,
 // the host stack if one was recorded, the launching call, and the work.
 func Write(w io.Writer, v *filter.View) error {
-	b := &builder{
-		Profile: profile.Profile{
-			SampleType:        []*profile.ValueType{{Type: "launches", Unit: "count"}, {Type: "gpu", Unit: "nanoseconds"}},
-			DefaultSampleType: "gpu",
-			PeriodType:        &profile.ValueType{Type: "gpu", Unit: "nanoseconds"},
-			DurationNanos:     v.End - v.Start,
-			// This says that there is nothing left to symbolise.
-			Mapping: []*profile.Mapping{{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true}},
-		},
-		paths: map[path]*path{}, samples: map[sampleKey]*profile.Sample{}, labelSets: map[labelKey]map[string][]string{},
-		locations: map[place]*profile.Location{}, functions: map[place]*profile.Function{},
-	}
+	b := newBuilder(w, v.End-v.Start)
 	if err := timeline.Walk(v, b); err != nil {
 		return err
 	}
-	return b.Write(w)
+	return b.close()
 }
 
 // path is the names of some nested ranges. There is one *path for each.
@@ -49,32 +37,35 @@ type path struct {
 }
 
 type sampleKey struct {
-	ranges     *path
-	stack      *trace.Stack
-	call, work string
-	labelKey
+	ranges             *path
+	stack              *trace.Stack
+	call, work, device string
+	rank               int
 }
 
-type labelKey struct {
-	device string
-	rank   int
-}
-
-type place struct {
-	function, file string
-	line           int
+type sample struct {
+	sampleKey
+	launches, ns int64
 }
 
 type builder struct {
-	profile.Profile
-	paths     map[path]*path
-	samples   map[sampleKey]*profile.Sample
-	labelSets map[labelKey]map[string][]string
-	locations map[place]*profile.Location
-	functions map[place]*profile.Function
+	out     *profile
+	paths   map[path]*path
+	samples []sample
+	index   map[sampleKey]int
+	places  []place
 
 	lastScope *trace.Scope
 	lastPath  *path
+}
+
+func newBuilder(w io.Writer, duration int64) *builder {
+	return &builder{out: newProfile(w, duration), paths: map[path]*path{}, index: map[sampleKey]int{}}
+}
+
+func (b *builder) close() error {
+	b.flush()
+	return b.out.close()
 }
 
 func (b *builder) BeginProcess(*timeline.Process)          {}
@@ -90,19 +81,30 @@ func (b *builder) AddSlice(s *timeline.Slice) error {
 		b.lastScope, b.lastPath = s.Scope, b.path(s.Scope)
 	}
 	key := sampleKey{
-		ranges: b.lastPath, stack: s.Stack, work: timeline.Label(s.Record), labelKey: labelKey{s.Track.Device.Label, s.Process.Rank},
+		ranges: b.lastPath, stack: s.Stack, work: timeline.Label(s.Record), device: s.Track.Device.Label, rank: s.Process.Rank,
 	}
 	if s.Launcher != nil {
 		key.call = s.Launcher.Name
 	}
-	sample := b.samples[key]
-	if sample == nil {
-		sample = b.newSample(key)
-		b.samples[key], b.Sample = sample, append(b.Sample, sample)
+	i, known := b.index[key]
+	if !known {
+		i = len(b.samples)
+		b.index[key], b.samples = i, append(b.samples, sample{sampleKey: key})
 	}
-	sample.Value[0]++
-	sample.Value[1] += s.Total
-	return nil
+	b.samples[i].launches++
+	if b.samples[i].ns += s.Total; len(b.samples) == mostSamples {
+		b.flush()
+	}
+	return b.out.err
+}
+
+func (b *builder) flush() {
+	for i := range b.samples {
+		s := &b.samples[i]
+		b.out.addSample(b.placesOf(s.sampleKey), s)
+	}
+	b.samples = b.samples[:0]
+	clear(b.index)
 }
 
 func (b *builder) path(s *trace.Scope) *path {
@@ -119,13 +121,13 @@ func (b *builder) path(s *trace.Scope) *path {
 	return b.paths[key]
 }
 
-func (b *builder) newSample(key sampleKey) *profile.Sample {
-	sample := &profile.Sample{Value: make([]int64, 2), Label: b.labels(key.labelKey)}
+// placesOf returns a sample's frames, innermost first. They are valid until the next call.
+func (b *builder) placesOf(key sampleKey) []place {
 	var frames []symbols.Frame
 	if key.stack != nil {
 		frames = key.stack.Frames()
 	}
-	places := []place{{function: key.work}}
+	places := append(b.places[:0], place{function: key.work})
 	if key.call != "" && !slices.ContainsFunc(frames, func(f symbols.Frame) bool { return f.Function == key.call }) {
 		places = append(places, place{function: key.call})
 	}
@@ -135,40 +137,6 @@ func (b *builder) newSample(key sampleKey) *profile.Sample {
 	for r := key.ranges; r != nil; r = r.parent {
 		places = append(places, place{function: r.name})
 	}
-	for _, p := range places {
-		sample.Location = append(sample.Location, b.location(p))
-	}
-	return sample
-}
-
-// labels returns a map that samples share, as one each would be the larger part of their memory.
-func (b *builder) labels(key labelKey) map[string][]string {
-	if b.labelSets[key] == nil {
-		b.labelSets[key] = map[string][]string{"device": {key.device}}
-		if key.rank >= 0 {
-			b.labelSets[key]["rank"] = []string{strconv.Itoa(key.rank)}
-		}
-	}
-	return b.labelSets[key]
-}
-
-func (b *builder) location(p place) *profile.Location {
-	if b.locations[p] == nil {
-		line := profile.Line{Function: b.function(place{function: p.function, file: p.file}), Line: int64(p.line)}
-		b.locations[p] = &profile.Location{ID: uint64(len(b.Location) + 1), Mapping: b.Mapping[0], Line: []profile.Line{line}}
-		b.Location = append(b.Location, b.locations[p])
-	}
-	return b.locations[p]
-}
-
-// function leaves the system name empty, or pprof would simplify the name, and so merge a template's instances. Names
-// are made printable because pprof sends them to the terminal as they are.
-func (b *builder) function(p place) *profile.Function {
-	if b.functions[p] == nil {
-		b.functions[p] = &profile.Function{
-			ID: uint64(len(b.Function) + 1), Name: text.Printable(p.function), Filename: text.Printable(p.file),
-		}
-		b.Function = append(b.Function, b.functions[p])
-	}
-	return b.functions[p]
+	b.places = places
+	return places
 }
