@@ -131,6 +131,11 @@ func (b *bench) mixedWorkload() workload {
 	return b.workload("mixed", func(calls int) loop { return b.mixed(4, calls) }, func(l loop) *trial { return b.recorded(l, everyCallAndLaunch) })
 }
 
+// mixedCallsWorkload has no device work, and so just what LTTng's trace has.
+func (b *bench) mixedCallsWorkload() workload {
+	return b.workload("mixed calls", func(calls int) loop { return b.mixed(4, calls) }, b.callsOnly)
+}
+
 // speedRows time each reader at the larger size, where starting up counts least.
 func (b *bench) speedRows(w workload, readers []reader) []row {
 	dummy, text := b.babeltrace(w.peer, "dummy"), b.babeltrace(w.peer, "text")
@@ -150,6 +155,9 @@ func (b *bench) speedRows(w workload, readers []reader) []row {
 		default:
 			add(dummy, noTarget)
 		}
+	}
+	if !slices.Contains(readers, perfetto) {
+		return rows
 	}
 	size := func(r reader) figure { return per(b.read(r, w.trace(largeInput)), reported.Bytes, inputRecords) }
 	return append(rows,
@@ -177,7 +185,8 @@ func sameMemory(f figure) figure {
 
 func readingRows(b *bench) []row {
 	strided, mixed := b.stridedWorkload(), b.mixedWorkload()
-	rows := slices.Concat(b.speedRows(strided, mainReaders), b.speedRows(mixed, allReaders))
+	rows := slices.Concat(b.speedRows(strided, mainReaders), b.speedRows(b.mixedCallsWorkload(), mainReaders[:2]),
+		b.speedRows(mixed, allReaders))
 	for _, r := range mainReaders[1:] {
 		rows = append(rows, b.growthRows(strided, r, largeInput)...)
 	}

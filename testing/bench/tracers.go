@@ -30,7 +30,7 @@ func (b *bench) withTool(l loop, tool string, tracers int) *trial {
 }
 
 func tracerRows(b *bench) []row {
-	const calls, several = 2 * loopCalls, 4
+	const calls, several, most = 2 * loopCalls, 4, 64
 	zel := b.loop(b.levelZero, "zeltracer", 1, calls)
 	zelTracer := added(b.trial(zel.name, b.checked(b.job(zel), calledBack(2))), b.untraced(b.loop(b.levelZero, "strided", 1, calls))).as("zelTracer")
 
@@ -52,6 +52,8 @@ func tracerRows(b *bench) []row {
 			row{fmt.Sprintf("%s, %d C tracers", v.Vendor, several), inNS, cost(cTool, several), zelTracer, noTarget},
 			row{v.Vendor + ", Go prolog and epilog", inNS, cost(goTool, 1), crossings, times(1.2)},
 			row{fmt.Sprintf("%s, %d Go tracers", v.Vendor, several), inNS, cost(goTool, several), crossings, times(1.3)},
+			row{fmt.Sprintf("%s, %d Go tracers", v.Vendor, most), inNS, cost(goTool, most), crossings, times(1.3)},
+			row{fmt.Sprintf("%s, %d Go tracers", v.Vendor, most), inNS, cost(goTool, most), cost(cTool, most).as("as many in C"), noTarget},
 			row{v.Vendor + ", Go allocations a call", counted, allocations, figure{}, noTarget},
 			row{v.Vendor + ", buffered to C", inNS, cost(cTool, buffered), zelTracer, times(1)},
 			row{v.Vendor + ", buffered to Go", inNS, cost(goTool, buffered), zelTracer, times(1)})

@@ -137,7 +137,7 @@ static ze_result_t get_global_timestamps(ze_device_handle_t device, uint64_t *ho
   enum { DELAY_EVERY = 4, DELAY_NS = 50000 };
   static _Atomic unsigned calls;
   // As on i915, the host's clock is read second, and now and then much later.
-  bool delayed = ++calls % DELAY_EVERY == 0;
+  bool delayed = !settings.instant && ++calls % DELAY_EVERY == 0;
   *ticks = sim_clock_ticks(&device->global_clock, sim_host_ns());
   if (delayed) nanosleep(&(struct timespec){.tv_nsec = DELAY_NS}, NULL);
   struct timespec raw;
