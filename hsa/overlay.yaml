@@ -11,7 +11,7 @@ polls:
   - hsa_queue_load_*
 
 roles:
-  launch: [hsa_signal_store_*] # A doorbell is a signal.
+  launch: [hsa_signal_store_*, hsa_signal_silent_store_*] # A doorbell is a signal, and ROCr rings it on a silent store too.
   transfer: [hsa_memory_copy, hsa_amd_memory_async_copy*, hsa_amd_memory_fill, hsa_ext_image_copy, "hsa_ext_image_??port"]
   wait: [hsa_signal_wait_*, hsa_signal_group_wait_*, hsa_amd_signal_wait_*]
   allocate:

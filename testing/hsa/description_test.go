@@ -162,3 +162,10 @@ func TestAttributesAreAsLongAsTheRuntimeWrites(t *testing.T) {
 		require.Greater(t, answered, 100)
 	})
 }
+
+// ROCr's table has the ordinary store in the slots of the silent one, so that rings a doorbell too.
+func TestEveryStoreThatCanRingADoorbellIsALaunch(t *testing.T) {
+	for _, name := range []string{"store_relaxed", "store_screlease", "silent_store_relaxed", "silent_store_screlease"} {
+		require.Equal(t, api.Launch, description.API().Function("hsa_signal_"+name).Role, name)
+	}
+}

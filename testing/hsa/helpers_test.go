@@ -15,9 +15,7 @@ const tick = 10
 
 func onEachRuntime(t *testing.T, test func(t *testing.T, r sim.Runtime)) {
 	t.Helper()
-	for _, r := range sim.HSA(t) {
-		t.Run(r.Name, func(t *testing.T) { test(t, r) })
-	}
+	sim.Each(t, sim.HSA(t), test)
 }
 
 func program(t *testing.T, name string) string {
