@@ -38,10 +38,10 @@ static const char *const job_variables[] = {
 };
 
 // Steps that are started from the shell of `srun --pty` inherit its SLURM_PTY_PORT, but not its terminal.
-// tools/gputrace/internal/launch/team.go does the same.
 static const char *job_variable(const char *name) {
   const char *value = getenv(name);
-  if (!value || strcmp(name, "SLURM_PTY_PORT") != 0) return value;
+  if (!value || !*value) return NULL;
+  if (strcmp(name, "SLURM_PTY_PORT") != 0) return value;
   int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
   if (terminal < 0) return NULL;
   close(terminal);
@@ -110,7 +110,7 @@ size_t gt_facts_write(char text[GT_FACTS_BYTES], uint64_t id, const char *buffer
 }
 
 bool gt_rank_is_left_out(void) {
-  // In the order of common/trace/job.go. A variable counts only beside the one that it needs.
+  // The part of common/trace/job.go that cannot wait for the reader: a rank may start with no launcher of ours.
   static const struct {
     const char *rank, *needs;
   } launchers[] = {
@@ -119,10 +119,13 @@ bool gt_rank_is_left_out(void) {
       {"PMIX_RANK", "PMIX_NAMESPACE"}, {"SLURM_PROCID", "SLURM_STEP_ID"},
   };
   for (size_t i = 0; i < GT_LENGTH(launchers); i++) {
-    const char *rank = getenv(launchers[i].rank), *needed = getenv(launchers[i].needs);
-    if (!rank || !*rank || !needed || !*needed) continue;
+    const char *text = job_variable(launchers[i].rank), *needed = job_variable(launchers[i].needs);
+    if (!text || !needed) continue;
+    char *end;
+    long long rank = strtoll(text, &end, 10);
+    if (*end || rank < 0) continue;
     if (strcmp(launchers[i].rank, "SLURM_PROCID") == 0 && is_slurm_shell(needed)) break;
-    return !gt_listed("GPUTRACE_RANKS", strtoull(rank, NULL, 10), true);
+    return !gt_listed("GPUTRACE_RANKS", (uint64_t)rank, true);
   }
   return false;
 }

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,6 +59,23 @@ func FindPlace(getenv func(string) string) Place {
 		return Place{rank, size, strings.Trim(strings.Join(job, "."), ".")}
 	}
 	return Place{Rank: -1}
+}
+
+// OwnPlace returns the place of the calling process.
+func OwnPlace() Place {
+	return FindPlace(func(name string) string {
+		value := os.Getenv(name)
+		// A step inherits this from the shell of `srun --pty`, but not its terminal. The agent does not record it then.
+		if name == "SLURM_PTY_PORT" && value != "" && !hasTerminal() {
+			return ""
+		}
+		return value
+	})
+}
+
+func hasTerminal() bool {
+	terminal, err := os.Open("/dev/tty")
+	return err == nil && terminal.Close() == nil
 }
 
 // isSlurmShell reports whether the step is the shell of an allocation, which Slurm numbers as task 0 of all.

@@ -68,13 +68,15 @@ func TestEachLaunchersRankAndJobAreRecognised(t *testing.T) {
 	}
 }
 
-func TestTheShellOfAnAllocationIsNoRank(t *testing.T) {
+func TestAProcessThatIsNoRankIsTraced(t *testing.T) {
 	t.Parallel()
 	const task0 = "SLURM_JOB_ID=77 SLURM_NTASKS=3 SLURM_PROCID=0 "
 	for name, variables := range map[string]string{
-		"sbatch":     task0,
-		"salloc":     task0 + "SLURM_STEP_ID=4294967290",
-		"srun --pty": task0 + "SLURM_STEP_ID=0 SLURM_PTY_PORT=1 " + subject.Program(t, "on_a_terminal"),
+		"sbatch":            task0,
+		"no number":         "PMI_RANK=first PMI_SIZE=2",
+		"a negative number": "RANK=-1 WORLD_SIZE=2",
+		"salloc":            task0 + "SLURM_STEP_ID=4294967290",
+		"srun --pty":        task0 + "SLURM_STEP_ID=0 SLURM_PTY_PORT=1 " + subject.Program(t, "on_a_terminal"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -33,7 +33,7 @@ type Output struct {
 // Claim takes a directory that is absent or empty, or joins the other ranks of this process's job in it. With no name it
 // makes one up: from the program's and the time, or from the job's.
 func Claim(name, program string) (*Output, error) {
-	place := trace.FindPlace(jobVariable)
+	place := trace.OwnPlace()
 	stem := filepath.Base(program) + time.Now().Format("-20060102-150405")
 	if inJob(place) {
 		stem = strings.TrimSuffix("job-"+fileName(place.Job), "-")

@@ -20,21 +20,6 @@ type team struct {
 	founded time.Time // Zero but for the rank that came first.
 }
 
-// jobVariable hides the SLURM_PTY_PORT that a step inherits from the shell of `srun --pty`, whose terminal it lacks.
-// common/agent/facts.c does the same.
-func jobVariable(name string) string {
-	value := os.Getenv(name)
-	if name != "SLURM_PTY_PORT" || value == "" {
-		return value
-	}
-	terminal, err := os.Open("/dev/tty")
-	if err != nil {
-		return ""
-	}
-	_ = terminal.Close()
-	return value
-}
-
 func inJob(place trace.Place) bool { return place.Rank >= 0 && place.Ranks != 1 }
 
 var oddCharacters = regexp.MustCompile(`[^\w.-]+`)
