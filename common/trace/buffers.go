@@ -3,6 +3,7 @@ package trace
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -55,6 +56,18 @@ func readBuffers(h *head) buffers {
 	return buffers{found: true, alive: alive, partial: partial, chunks: append(chunks, status.Chunk())}
 }
 
+// SharedBuffers returns the paths in this host's shared memory that are named as buffers files are, whoever owns them.
+func SharedBuffers() []string {
+	paths, _ := filepath.Glob(sharedBuffers + "*" + buffersExtension) // The pattern is valid.
+	return paths
+}
+
+// BuffersOrigin returns the path of the trace file that a buffers file belongs to, or "" if its process never made one.
+func BuffersOrigin(buffers io.ReaderAt) string {
+	path, _ := wire.BuffersOrigin(buffers)
+	return path
+}
+
 // Salvage moves into a trace directory's files whatever their processes left in their buffers when they died on this
 // host, and removes those buffers. Reading here does not need it, but reading on another host does.
 func Salvage(dir string) error {
@@ -71,18 +84,17 @@ func Salvage(dir string) error {
 // SalvageSharedMemory is the part of [Salvage] that no other host can do. It does not list the directory, so every rank
 // of a large job can afford it. The path must be the absolute one that the processes were given.
 func SalvageSharedMemory(dir string) error {
-	paths, _ := filepath.Glob(sharedBuffers + "*" + buffersExtension) // The pattern is valid.
 	own, err := os.Stat("/proc/self")
 	if err != nil {
 		return nil //nolint:nilerr // No process was traced on such a system.
 	}
 	var errs []error
-	for _, path := range paths {
+	for _, path := range SharedBuffers() {
 		file := openOwned(path, own)
 		if file == nil {
 			continue
 		}
-		origin, _ := wire.BuffersOrigin(file)
+		origin := BuffersOrigin(file)
 		_ = file.Close()
 		if filepath.Dir(origin) != dir {
 			continue

@@ -1,7 +1,6 @@
 package salvage
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -28,8 +27,7 @@ func Await(path string) error {
 // still has no trace to go to after a day is removed.
 func Sweep() {
 	const leftToItsOwnRun, keptForItsTrace = 10 * time.Minute, 24 * time.Hour
-	paths, _ := filepath.Glob("/dev/shm/gputrace-*.buffers") // The pattern is valid.
-	for _, path := range paths {
+	for _, path := range trace.SharedBuffers() {
 		if info, err := os.Lstat(path); err != nil || time.Since(info.ModTime()) < leftToItsOwnRun {
 			continue
 		}
@@ -61,11 +59,7 @@ func inspect(path string, lock int) (origin string, age time.Duration, err error
 	if err := unix.Flock(int(file.Fd()), lock); err != nil {
 		return "", 0, err
 	}
-	const originAt = 96 // In struct gt_buffers_header.
-	text := make([]byte, unix.PathMax-originAt)
-	_, _ = file.ReadAt(text, originAt) // A process that died before it wrote this has no trace.
-	text, _, _ = bytes.Cut(text, []byte{0})
-	return string(text), time.Since(info.ModTime()), nil
+	return trace.BuffersOrigin(file), time.Since(info.ModTime()), nil
 }
 
 func exists(path string) bool {
