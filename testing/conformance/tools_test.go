@@ -44,12 +44,12 @@ func TestABadToolStopsTheRunBeforeTheProgramStarts(t *testing.T) {
 	require.NoError(t, os.WriteFile(text, []byte("hello"), 0o600))
 	goTool := testenv.File(t, "examples/leakcheck/libleakcheck.so")
 	for cause, tools := range map[string][]string{
-		"no such file":                      {"absent.so"},
-		"not a shared library":              {text},
-		"not a gputrace tool":               {scenario.Adapters(t)[0].Library},
-		"built for tool ABI 2":              {program(t, "libtool_future.so")},
-		"undefined symbol: nowhere_defined": {program(t, "libtool_incomplete.so")},
-		"build them into one library":       {goTool, testenv.File(t, "examples/kernels/libkernels.so")},
+		"no such file":                {"absent.so"},
+		"not a shared library":        {text},
+		"not a gputrace tool":         {scenario.Adapters(t)[0].Library},
+		"built for tool ABI 2":        {program(t, "libtool_future.so")},
+		"libabsent.so => not found":   {program(t, "libtool_orphaned.so")},
+		"build them into one library": {goTool, testenv.File(t, "examples/kernels/libkernels.so")},
 	} {
 		t.Run(cause, func(t *testing.T) {
 			var args []string
@@ -64,6 +64,18 @@ func TestABadToolStopsTheRunBeforeTheProgramStarts(t *testing.T) {
 			require.NoDirExists(t, run.Dir)
 		})
 	}
+}
+
+func TestAToolMayUseWhatTheProgramSuppliesAndNeedsNothingOnThePath(t *testing.T) {
+	a, tool := scenario.Adapters(t)[0], program(t, "libtool_incomplete.so")
+	run := scenario.New(t)
+	run.Start(t, a.Runtime, "env", "PATH=", testenv.File(t, scenario.Installed), "record", "-o", run.Dir, "--tool", tool, "--",
+		"/bin/sh", "-c", `LD_PRELOAD="$LD_PRELOAD:$0" exec "$@"`, program(t, "libsupplier.so"), calls(t), a.Library, "work")
+	require.Contains(t, run.Wait(t).Stderr, "finalize incomplete")
+
+	run = scenario.Record(t, a.Runtime, "--tool", tool, "--", calls(t), a.Library, "work")
+	require.Regexp(t, `^gputrace: cannot load tool .*undefined symbol: supplied\n$`, run.Stderr)
+	require.Contains(t, scenario.Output(t, "report", run.Dir), "cannot load tool")
 }
 
 func TestInjectedErrorsReachTheProgramOnTheChosenCalls(t *testing.T) {

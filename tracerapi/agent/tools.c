@@ -50,7 +50,9 @@ static void configure_library(const char *path) {
   static void *libraries[GT_LENGTH(tools) + 1];
   void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
   if (!library) {
-    gt_note("cannot load tool %s", dlerror());
+    const char *cause = dlerror();
+    if (gt_settings.recording) gt_warn("cannot load tool %s", cause);  // A note would wait for the report.
+    gt_note("cannot load tool %s", cause);
     return;
   }
   for (uint32_t i = 0; i < tool_count; i++) {

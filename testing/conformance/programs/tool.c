@@ -32,6 +32,6 @@ GPUTRACE_CONFIGURE(api, tool) {
 }
 
 #ifdef TOOL_NEEDS_MORE
-void nowhere_defined(void);
-void use_it(void) { nowhere_defined(); }
+void supplied(void);
+void use_it(void) { supplied(); }
 #endif

@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -73,15 +74,36 @@ func checkTool(path string, env *environ.Env) (isGo bool, err error) {
 	return file.Section(".go.buildinfo") != nil, checkLinks(path, env)
 }
 
+// checkLinks has the dynamic linker look for the tool's libraries. Its symbols are left to the agent, as the program may
+// supply them.
 func checkLinks(path string, env *environ.Env) error {
-	ldd := exec.Command("ldd", "-r", path)
-	ldd.Env = append(env.Pairs(), "LC_ALL=C")
-	out, err := ldd.CombinedOutput()
+	linker, err := dynamicLinker()
+	if err != nil {
+		return fmt.Errorf("cannot be checked: %w", err)
+	}
+	list := exec.Command(linker, path)
+	list.Env = append(env.Pairs(), "LD_TRACE_LOADED_OBJECTS=1", "LC_ALL=C")
+	out, err := list.CombinedOutput()
 	for line := range strings.Lines(string(out)) {
-		if err != nil || strings.Contains(line, "not found") || strings.Contains(line, "undefined symbol") {
-			cause, _, _ := strings.Cut(strings.TrimSpace(line), "\t")
-			return fmt.Errorf("cannot be loaded: %s", cause)
+		if err != nil || strings.Contains(line, "not found") {
+			return fmt.Errorf("cannot be loaded: %s", strings.TrimSpace(line))
 		}
 	}
 	return err
+}
+
+// dynamicLinker returns the path of the one that loaded this command.
+func dynamicLinker() (string, error) {
+	self, err := elf.Open("/proc/self/exe")
+	if err != nil {
+		return "", err
+	}
+	defer self.Close()
+	for _, segment := range self.Progs {
+		if segment.Type == elf.PT_INTERP {
+			path, err := io.ReadAll(segment.Open())
+			return strings.TrimRight(string(path), "\x00"), err
+		}
+	}
+	return "", errors.New("this gputrace is linked statically")
 }
