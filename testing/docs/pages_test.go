@@ -55,13 +55,15 @@ func TestTheCommandReferenceIsCurrent(t *testing.T) {
 func TestTheGuidesCodeIsTakenFromFilesThatAreCompiled(t *testing.T) {
 	squeeze := func(code string) string { return strings.Join(strings.Fields(code), "") }
 	var compiled string
-	for _, source := range contents(t, "testing/docs/guide_test.go", "examples/*/*.go", "examples/*/*.c") {
+	for _, source := range contents(t, "testing/docs/guide_test.go", "testing/docs/testdata/guide.c", "testing/analysis/programs/train.c", "examples/*/*.go", "examples/*/*.c") {
 		compiled += squeeze(source)
 	}
-	checked := 0
-	for _, name := range []string{"README.md", "docs/guide.md", "docs/tools.md"} {
-		for _, code := range append(blocks(pages(t)[name], "go"), blocks(pages(t)[name], "c")...) {
-			require.Contains(t, compiled, squeeze(code), "%s has code that is compiled nowhere:\n%s", name, code)
+	checked, include := 0, regexp.MustCompile(`#include .*`)
+	for name, page := range pages(t) {
+		for _, block := range append(blocks(page, "go"), blocks(page, "c")...) {
+			includes, code := strings.Join(include.FindAllString(block, -1), ""), include.ReplaceAllString(block, "")
+			require.True(t, strings.Contains(compiled, squeeze(includes)) && strings.Contains(compiled, squeeze(code)),
+				"%s has code that is compiled nowhere:\n%s", name, block)
 			checked++
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -32,7 +33,7 @@ func TestTheGoSuite(t *testing.T) {
 	self, err := os.Executable()
 	require.NoError(t, err)
 	scenario.EachAdapter(t, func(t *testing.T, a scenario.Adapter) {
-		r := inner(a)
+		r := inner(a).With("VERSION=" + strings.Fields(scenario.Output(t, "version"))[1])
 		out, err := r.With("PATH="+filepath.Dir(testenv.File(t, scenario.Installed))).Command(self, "-test.v", "-test.run=GoSuite").CombinedOutput()
 		require.NoError(t, err, "%s", out)
 		for name := range suite {

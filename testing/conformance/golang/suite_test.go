@@ -38,6 +38,8 @@ var suite = map[string]func(*testing.T){
 	"annotations":         annotations,
 	"operations":          operations,
 	"buffers":             buffers,
+	"what_the_agent_has":  whatTheAgentHas,
+	"external_ids":        externalIDs,
 	"named_errors":        namedErrors,
 	"no_allocation":       noAllocation,
 	"races":               races,
@@ -254,6 +256,35 @@ func buffers(t *testing.T) {
 	require.NoError(t, err)
 	require.EqualValues(t, 9, id)
 	require.ErrorIs(t, buffer.Flush(), tracerapi.ErrClosed)
+}
+
+func whatTheAgentHas(t *testing.T) {
+	version, err := tracerapi.Version()
+	require.NoError(t, err)
+	require.Equal(t, os.Getenv("VERSION"), version)
+
+	ids, err := tracerapi.Operations()
+	require.NoError(t, err)
+	require.Equal(t, []tracerapi.ID{
+		tracerapi.KernelLaunch.ID(), tracerapi.MemoryCopy.ID(), tracerapi.MemoryFill.ID(), tracerapi.MemoryAllocate.ID(),
+		tracerapi.MemoryFree.ID(), tracerapi.Synchronize.ID(), tracerapi.ModuleLoad.ID(), tracerapi.QueueCreate.ID(),
+		tracerapi.QueueDestroy.ID(),
+	}, ids)
+}
+
+func externalIDs(t *testing.T) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	require.NoError(t, errors.Join(tracerapi.PushExternal(1), tracerapi.PushExternal(2)))
+	elsewhere := make(chan uint64)
+	go func() { elsewhere <- tracerapi.External() }()
+	require.Zero(t, <-elsewhere)
+	for _, innermost := range []uint64{2, 1} {
+		require.Equal(t, innermost, tracerapi.External())
+		_, err := tracerapi.PopExternal()
+		require.NoError(t, err)
+	}
+	require.Zero(t, tracerapi.External())
 }
 
 func namedErrors(t *testing.T) {
