@@ -22,6 +22,7 @@ import "embed"
 //go:embed levelzero/itt/*.[ch]
 //go:embed levelzero/layer/*.[ch]
 //go:embed levelzero/probe/*.[ch]
+//go:embed tools/agent/*.[ch]
 //go:embed tools/dist/recipe/recipe.gen.json
 //go:embed tracerapi/*.[ch]
 //go:embed tracerapi/agent/*.[ch]

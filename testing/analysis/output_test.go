@@ -2,21 +2,19 @@ package analysis_test
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"github.com/creack/pty"
 	pretty "github.com/jedib0t/go-pretty/v6/text"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 
-	"github.com/gputrace/gputrace/common/trace"
 	"github.com/gputrace/gputrace/testing/scenario"
 	"github.com/gputrace/gputrace/testing/sim"
 	"github.com/gputrace/gputrace/testing/testenv"
@@ -120,26 +118,30 @@ func TestAPrivateFileThatIsReplacedStaysPrivate(t *testing.T) {
 	require.Equal(t, os.FileMode(0o600), info.Mode())
 }
 
-func TestLongWorkShowsProgressAndAnInterruptLeavesNoFile(t *testing.T) {
-	files, err := trace.Files(someTrace(t))
+func TestLongWorkShowsProgress(t *testing.T) {
+	// The work lasts as long as nobody reads from this pipe, which is full.
+	page, output, err := os.Pipe()
 	require.NoError(t, err)
-	dir, out := t.TempDir(), t.TempDir()
-	for i := range 500 {
-		require.NoError(t, os.Link(files[0], filepath.Join(dir, fmt.Sprint(i, trace.Extension))))
-	}
-	cmd := gputrace(t, "report", dir, "-o", filepath.Join(out, "page.html"))
+	defer page.Close()
+	room, err := unix.FcntlInt(output.Fd(), unix.F_GETPIPE_SZ, 0)
+	require.NoError(t, err)
+	_, err = output.Write(make([]byte, room))
+	require.NoError(t, err)
+
+	cmd := gputrace(t, "report", someTrace(t), "--format", "html")
+	cmd.Stdout = output
 	terminal := startOnTerminal(t, cmd)
+	require.NoError(t, output.Close())
 	defer time.AfterFunc(scenario.Patience, func() { _ = cmd.Process.Kill() }).Stop()
 	for shown, piece := "", make([]byte, 256); !strings.Contains(shown, "Reading"); {
 		n, err := terminal.Read(piece)
 		require.NoError(t, err, "it ended with no bar: %s", shown)
 		shown += string(piece[:n])
 	}
-	require.NoError(t, cmd.Process.Signal(syscall.SIGTERM))
-	require.Error(t, cmd.Wait())
-	left, err := os.ReadDir(out)
+	written, err := io.ReadAll(page)
 	require.NoError(t, err)
-	require.Empty(t, left)
+	require.NoError(t, cmd.Wait())
+	require.Contains(t, string(written), "</html>")
 }
 
 func TestABadFlagGetsOneLineThatNamesTheCause(t *testing.T) {

@@ -48,7 +48,11 @@ wait
 cmp dir.1 dir.2
 cmp dir.1 dir.3
 [[ $(grep -c 'compiling the agent' compiling) == 1 ]]
-diff <(ls "$(<dir.1)") <(ls installed/lib/gputrace)
+diff <(ls "$(<dir.1)") <(ls --ignore=SHA256SUMS installed/lib/gputrace)
+
+step "a command from go install passes over an installed agent, which is another build's"
+cp from-clone/gputrace installed/bin/from-clone
+installed/bin/from-clone env --agent-dir | cmp - dir.1
 
 for gputrace in from-clone/gputrace by-path/gputrace installed/bin/gputrace; do
   step "$gputrace demo, with no compiler"

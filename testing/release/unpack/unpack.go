@@ -74,7 +74,7 @@ func RequirePortable(t *testing.T, prefix string, machine elf.Machine) {
 	t.Helper()
 	binaries := []string{"bin/gputrace"}
 	require.NoError(t, fs.WalkDir(os.DirFS(prefix), "lib/gputrace", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
+		if err == nil && !entry.IsDir() && entry.Name() != "SHA256SUMS" {
 			binaries = append(binaries, name)
 		}
 		return err

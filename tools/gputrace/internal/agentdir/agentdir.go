@@ -2,6 +2,7 @@
 package agentdir
 
 import (
+	"bytes"
 	"embed"
 	"errors"
 	"fmt"
@@ -14,22 +15,28 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// Library is the name of the agent itself.
-const Library = "libgputrace.so"
+// Some of the files.
+const (
+	// Library is the agent itself.
+	Library = "libgputrace.so"
+	// Witness is the idle program that `record` runs beside the traced one.
+	Witness = "signal-witness"
+	// checksums tells the files of one build from another's.
+	checksums = "SHA256SUMS"
+)
 
 //go:embed files
 var carried embed.FS
 
-// Find returns the absolute path of PREFIX/lib/gputrace for an installed command. A command that stands alone unpacks
-// its files into the first place where they can be run and no other user can change them.
+// Find returns the absolute path of PREFIX/lib/gputrace, if that was built with this command. Otherwise it unpacks the
+// command's files into the first place where they can be run and no other user can change them.
 func Find() (string, error) {
+	files, _ := fs.Sub(carried, "files") // The name is valid.
 	if self, err := os.Executable(); err == nil {
-		dir := filepath.Join(self, "..", "..", "lib", "gputrace")
-		if _, err := os.Stat(filepath.Join(dir, Library)); err == nil {
+		if dir := filepath.Join(self, "..", "..", "lib", "gputrace"); sameBuild(files, os.DirFS(dir)) {
 			return dir, nil
 		}
 	}
-	files, _ := fs.Sub(carried, "files") // The name is valid.
 	if _, err := fs.Stat(files, Library); err != nil {
 		return compiled()
 	}
@@ -42,6 +49,12 @@ func Find() (string, error) {
 		errs = append(errs, err)
 	}
 	return "", fmt.Errorf("no place to unpack the agent; set XDG_CACHE_HOME or use `make install`: %w", errors.Join(errs...))
+}
+
+func sameBuild(a, b fs.FS) bool {
+	ofA, errA := fs.ReadFile(a, checksums)
+	ofB, errB := fs.ReadFile(b, checksums)
+	return errA == nil && errB == nil && bytes.Equal(ofA, ofB)
 }
 
 // places lists first those that the other nodes of a cluster normally share.

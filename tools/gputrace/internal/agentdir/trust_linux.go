@@ -8,14 +8,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Tests replace it, as they cannot mount.
-var statfs = unix.Statfs
-
 // check requires that programs can be loaded from a directory, whose path has no links, and that nobody but this user and
 // the owner of the whole file tree can change what the path leads to.
 func check(dir string) error {
 	var fs unix.Statfs_t
-	if err := statfs(dir, &fs); err != nil {
+	if err := unix.Statfs(dir, &fs); err != nil {
 		return fmt.Errorf("%s: %w", dir, err)
 	}
 	if fs.Flags&unix.ST_NOEXEC != 0 {

@@ -1,8 +1,11 @@
 package agentdir
 
 import (
+	"bytes"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"syscall"
 	"testing"
 	"testing/fstest"
 
@@ -40,13 +43,31 @@ func TestAPlaceThatOthersCanChangeIsRefusedEvenThroughALink(t *testing.T) {
 }
 
 func TestANoexecMountIsRefused(t *testing.T) {
-	t.Cleanup(func() { statfs = unix.Statfs })
-	statfs = func(_ string, fs *unix.Statfs_t) error {
-		fs.Flags = unix.ST_NOEXEC
-		return nil
+	if mount := os.Getenv("MOUNT_AT"); mount != "" {
+		if err := unix.Mount("tmpfs", mount, "tmpfs", unix.MS_NOEXEC, "mode=700"); err != nil {
+			t.Skip("cannot mount: ", err)
+		}
+		parent := filepath.Join(mount, "cache")
+		_, err := unpack(someFiles, parent)
+		require.ErrorContains(t, err, "is mounted noexec")
+		require.NoDirExists(t, parent)
+
+		require.NoError(t, unix.Mount("", mount, "", unix.MS_REMOUNT, ""))
+		_, err = unpack(someFiles, parent)
+		require.NoError(t, err)
+		return
 	}
-	parent := filepath.Join(privateDir(t), "cache")
-	_, err := unpack(someFiles, parent)
-	require.ErrorContains(t, err, "is mounted noexec")
-	require.NoDirExists(t, parent)
+	cmd := exec.Command("/proc/self/exe", "-test.v", "-test.run="+t.Name())
+	cmd.Env = []string{"MOUNT_AT=" + privateDir(t)}
+	cmd.SysProcAttr = &syscall.SysProcAttr{
+		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNS,
+		UidMappings: []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}},
+	}
+	out, err := cmd.CombinedOutput()
+	if cmd.Process == nil || bytes.Contains(out, []byte("--- SKIP")) {
+		t.Skipf("this host lets no user mount in a namespace: %v\n%s", err, out)
+	}
+	require.NoError(t, err, "%s", out)
+	require.Contains(t, string(out), "--- PASS")
 }

@@ -3,6 +3,7 @@
 package child
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"math/bits"
@@ -10,6 +11,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"runtime"
+	"slices"
 	"syscall"
 	"unsafe"
 
@@ -24,7 +26,8 @@ type Ending struct{ status syscall.WaitStatus }
 
 // Run starts a program with this process's streams, and with the signal dispositions and mask that this process was
 // started with, passes signals on to it, and waits for it. A program that cannot start gives a [*StartError].
-func Run(args, env []string) (Ending, error) {
+// The idle program is the witness's; warn is called if that cannot start.
+func Run(args, env []string, idle string, warn func(error)) (Ending, error) {
 	path, err := exec.LookPath(args[0])
 	if err != nil && !errors.Is(err, exec.ErrDot) {
 		return Ending{}, &StartError{args[0], err}
@@ -38,7 +41,11 @@ func Run(args, env []string) (Ending, error) {
 	}
 
 	// The first start of a process through os would make a trial one, to probe the kernel.
-	pid, err := start(path, args, &syscall.ProcAttr{Env: env, Files: []uintptr{0, 1, 2}}, blocked)
+	attr := &syscall.ProcAttr{Env: env, Files: []uintptr{0, 1, 2}}
+	pid, err := start(path, args, attr, blocked)
+	if errors.Is(err, unix.ENOEXEC) && isText(path) {
+		pid, err = start("/bin/sh", append([]string{"/bin/sh", "--", path}, args[1:]...), attr, blocked)
+	}
 	if err != nil {
 		return Ending{}, &StartError{args[0], err}
 	}
@@ -53,7 +60,7 @@ func Run(args, env []string) (Ending, error) {
 		}
 		close(ended)
 	}()
-	w := newWitness()
+	w := newWitness(idle, warn)
 	defer w.close()
 	for {
 		select {
@@ -69,6 +76,17 @@ func Run(args, env []string) (Ending, error) {
 			return e, nil
 		}
 	}
+}
+
+// isText tells a script with no #! from a binary for another machine, as shells do.
+func isText(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	line, _ := bufio.NewReader(file).ReadSlice('\n') // The start of a long line will do.
+	return !slices.Contains(line, 0)
 }
 
 // passedOn leaves out the signals that stop a job, which stop this process with its group, and those of the runtime.

@@ -11,7 +11,7 @@ var ErrUnsupported = errors.New("programs can be traced only on Linux, by a buil
 type Ending struct{}
 
 // Run always fails.
-func Run(_, _ []string) (Ending, error) { return Ending{}, ErrUnsupported }
+func Run(_, _ []string, _ string, _ func(error)) (Ending, error) { return Ending{}, ErrUnsupported }
 
 // Imitate returns the exit status.
 func (Ending) Imitate() int { return StatusOwnFailure }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -15,7 +15,10 @@ import (
 // A witness tells a signal sent to this process alone from one sent to its whole group or job, as by Ctrl-C or a
 // scheduler. The program has had the second kind already, and must not get it twice. Nothing in a signal says which it
 // is, so the witness is an idle process beside the program, with all signals blocked: those it is sent stay pending.
+// It is a program of its own, whose name is not the command's, so that pkill and pidof do not take one for the other.
 type witness struct {
+	program  string
+	warn     func(error)
 	pid      int
 	lifeline *os.File
 	// unclaimed has the signals that an earlier witness saw, and that this process has not handled yet.
@@ -23,19 +26,18 @@ type witness struct {
 }
 
 // newWitness returns one that sees nothing if no process can be started.
-func newWitness() *witness {
-	w := &witness{}
-	path, err := exec.LookPath("cat")
-	if err != nil {
-		return w
-	}
+func newWitness(program string, warn func(error)) *witness {
+	w := &witness{program: program, warn: warn}
 	input, lifeline, err := os.Pipe()
-	if err != nil {
-		return w
+	if err == nil {
+		defer input.Close()
+		w.lifeline = lifeline
+		attr := &syscall.ProcAttr{Files: []uintptr{input.Fd(), input.Fd(), input.Fd()}}
+		w.pid, err = start(program, []string{filepath.Base(program)}, attr, math.MaxUint64)
 	}
-	defer input.Close()
-	w.lifeline = lifeline
-	w.pid, _ = start(path, []string{"cat"}, &syscall.ProcAttr{Files: []uintptr{input.Fd(), input.Fd(), input.Fd()}}, math.MaxUint64)
+	if err != nil {
+		warn(fmt.Errorf("a signal to the whole job, such as Ctrl-C, may reach the program twice: %w", &StartError{program, err}))
+	}
 	return w
 }
 
@@ -55,7 +57,7 @@ func (w *witness) saw(s syscall.Signal) bool {
 			time.Sleep(time.Millisecond)
 			continue
 		}
-		next := newWitness()
+		next := newWitness(w.program, w.warn)
 		next.unclaimed = w.unclaimed | w.pending()
 		w.close()
 		*w = *next

@@ -4,10 +4,12 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gputrace/gputrace/tools/gputrace/internal/agentdir"
 	"github.com/gputrace/gputrace/tools/gputrace/internal/child"
 	"github.com/gputrace/gputrace/tools/gputrace/internal/launch"
 	"github.com/gputrace/gputrace/tools/gputrace/internal/salvage"
@@ -85,7 +87,8 @@ func (s *session) runRecord(t *tracing, quiet bool, args []string) error {
 	launch.SetLauncherHost(env, host)
 	out.Forward(env, args)
 	go salvage.Sweep() // Another trace's file system may hang.
-	ending, err := child.Run(args, env.Pairs())
+	witness := filepath.Join(env.Get("GPUTRACE_AGENT_DIR"), agentdir.Witness)
+	ending, err := child.Run(args, env.Pairs(), witness, func(err error) { s.log.Warn().Msg(err.Error()) })
 	signal.Ignore(syscall.SIGPIPE) // A closed stderr must not change the exit status.
 	outcome, releaseErr := out.Release()
 	if notStarted, ok := errors.AsType[*child.StartError](err); ok {
