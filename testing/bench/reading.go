@@ -52,6 +52,8 @@ func (b *bench) read(r reader, in *input) *trial {
 	case r.args == "":
 		j.argv[0] = b.file("testing/bench/readall/readall_/readall")
 		return b.reading(in, r.name, j, func(_ string, f reported.Figures) error { return f.Expect(reported.Records, f[inputRecords]) })
+	case (r == reportOnOne || r == reportOnTwo) && in.records <= b.scaled(largeInput):
+		return b.reading(in, r.name, j, wroteSomething).at(usual)
 	case r.prints == "":
 		return b.reading(in, r.name, j, wroteSomething)
 	case in.records > b.scaled(smallInput):

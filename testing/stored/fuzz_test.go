@@ -18,6 +18,8 @@ import (
 	"github.com/gputrace/gputrace/common/dump"
 	"github.com/gputrace/gputrace/common/export/chrome"
 	"github.com/gputrace/gputrace/common/export/perfetto"
+	"github.com/gputrace/gputrace/common/export/pprof"
+	"github.com/gputrace/gputrace/common/export/table"
 	"github.com/gputrace/gputrace/common/filter"
 	"github.com/gputrace/gputrace/common/report"
 	"github.com/gputrace/gputrace/common/trace"
@@ -51,6 +53,10 @@ var ways = []func(t *testing.T, opened *trace.Trace){
 	func(t *testing.T, opened *trace.Trace) {
 		_, err := chrome.Write(io.Discard, filter.All(opened))
 		require.NoError(t, err)
+	},
+	func(t *testing.T, opened *trace.Trace) {
+		require.NoError(t, pprof.Write(io.Discard, filter.All(opened)))
+		require.NoError(t, table.WriteCSV(io.Discard, filter.All(opened)))
 	},
 }
 
@@ -101,14 +107,16 @@ func allocated() uint64 {
 
 // FuzzDescription requires that a description which is accepted can print any call.
 func FuzzDescription(f *testing.F) {
-	f.Add([]byte(`{"runtime/metrics":"toy","status":"s","types":[
+	toy := []byte(`{"runtime":"toy","status":"s","types":[
 		{"name":"s","kind":"enum","size":4,"bits":true,"constants":[{"name":"A","value":1,"holds":"char[]","length_from":"B"},{"name":"B","value":2,"holds":"d"}]},
 		{"name":"f","kind":"alias","size":4,"of":"uint32_t","as":"s"},
 		{"name":"u","kind":"union","size":8,"fields":[{"name":"x","type":"double"}]},
 		{"name":"d","kind":"struct","size":32,"fields":[{"name":"t","type":"f"},{"name":"n","type":"const char*","offset":8},{"type":"u","offset":16},{"name":"a","type":"int16_t[2][2]","offset":24}]}],
 		"functions":[{"id":64,"name":"g","result":"s","params":[{"name":"p","type":"d*"},{"name":"k","type":"s"},{"name":"v","type":"void*"}],
-		"pointees":[{"param":"p"},{"param":"p","member":"n","shape":"string"},{"param":"v","shape":"attribute","selector":"k","enums":["s"]}]}]}`),
-		append(le.AppendUint64(nil, 32<<2|1), bytes.Repeat([]byte{5, 0, 0, 0, 0, 0, 0, 0}, 9)...))
+		"pointees":[{"param":"p"},{"param":"p","member":"n","shape":"string"},{"param":"v","shape":"attribute","selector":"k","enums":["s"]}]}]}`)
+	_, err := api.Parse(toy)
+	require.NoError(f, err)
+	f.Add(toy, append(le.AppendUint64(nil, 32<<2|1), bytes.Repeat([]byte{5, 0, 0, 0, 0, 0, 0, 0}, 9)...))
 	f.Fuzz(func(t *testing.T, description, values []byte) {
 		parsed, err := api.Parse(description)
 		if err != nil {
