@@ -54,11 +54,15 @@ func thunkPath(pkg string) string {
 	return "testing/sim/amd/lib" + pkg + "_thunk.so"
 }
 
+// keepAffinity avoids a race in ROCr 6.1.0's hsa_init: if a new thread has ended before its affinity is set, the runtime
+// frees that thread's arguments twice.
+const keepAffinity = "HSA_OVERRIDE_CPU_AFFINITY_DEBUG=0"
+
 // overThunk preloads the stand-in, because a runtime's RPATH would find the real thunk first.
 func overThunk(name string, pkg testenv.Package, thunk string) Runtime {
 	return Runtime{
 		Name:   name,
 		Vendor: VendorHSA,
-		Env:    []string{"LD_LIBRARY_PATH=" + pkg.LibraryPath, "LD_PRELOAD=" + thunk},
+		Env:    []string{"LD_LIBRARY_PATH=" + pkg.LibraryPath, "LD_PRELOAD=" + thunk, keepAffinity},
 	}
 }

@@ -12,4 +12,5 @@ lib=$(realpath "$(dirname "$(realpath "$0")")/../lib/gputrace-sim")
 export LD_LIBRARY_PATH="$lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
 export LD_PRELOAD="libhsakmt-sim.so${LD_PRELOAD:+:$LD_PRELOAD}"
 export ZE_ENABLE_ALT_DRIVERS="$lib/libze_sim.so"
+export HSA_OVERRIDE_CPU_AFFINITY_DEBUG=0 # ROCr 6.1.0 can crash while it sets the affinity of a short-lived thread.
 exec "$@"
