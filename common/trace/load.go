@@ -103,7 +103,14 @@ func (l *loader) claim() *cursor {
 	return c
 }
 
-func (l *loader) recycle(c *cursor) { l.spare = append(l.spare, c) }
+// recycle keeps few cursors, and none that no block is left for. Each process would otherwise keep all that it once had
+// ahead, while the head start went on to the next.
+func (l *loader) recycle(c *cursor) {
+	const mostSpare = 8
+	if len(l.spare) < min(len(l.unread), mostSpare) {
+		l.spare = append(l.spare, c)
+	}
+}
 
 // close waits for the other goroutines.
 func (l *loader) close() {

@@ -3,6 +3,7 @@ package trace
 import (
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/gputrace/gputrace/common/trace/internal/wire"
 )
@@ -44,6 +45,11 @@ func (p *Process) Records() iter.Seq[*Record] { return p.merged(wholeCalls, nil)
 
 // Events returns, in order of start, the records that [Trace.EachCall] does not. It reads only blocks that have some.
 func (p *Process) Events() iter.Seq[*Record] { return p.merged(noCalls, nil) }
+
+// HasEvents reports whether [Process.Events] may have any.
+func (p *Process) HasEvents() bool {
+	return slices.ContainsFunc(p.blocks, func(b *block) bool { return b.hasEvents })
+}
 
 // HasQueues reports whether the process may have device work.
 func (p *Process) HasQueues() bool { return p.defined.queues.count > 0 }
