@@ -39,13 +39,21 @@ void gt_turns_merge(gputrace_turn *turns, size_t count) {
 }
 
 // Room for the turns of both sets. Only the pages that plans reach are ever touched. A plan that was read half-written
-// stays inside, as it has room for one op more and never points nowhere.
-static gputrace_turn (*room)[(GT_OPS + 1) * GPUTRACE_MAX_TRACERS];
+// stays inside, as it has room for one op more and never points nowhere. Room that is outgrown stays for its readers.
+static gputrace_turn *room[2];
+static size_t room_for_tracers;
 
-bool gt_plans_reserve(void) {
-  if (room) return true;
-  if (!(room = gt_map(2 * sizeof *room))) return false;
-  for (unsigned op = 0; op < GT_OPS; op++) gt_plans[op][0].turns = gt_plans[op][1].turns = room[0];
+bool gt_plans_reserve(size_t tracers) {
+  if (tracers <= room_for_tracers) return true;
+  size_t wanted = 1;
+  while (wanted < tracers) wanted *= 2;
+  size_t set_turns = wanted * GT_OPS + GPUTRACE_MAX_TRACERS;
+  gputrace_turn *turns = gt_map(2 * set_turns * sizeof *turns);
+  if (!turns) return false;
+  for (unsigned op = 0; op < GT_OPS && !room_for_tracers; op++) gt_plans[op][0].turns = gt_plans[op][1].turns = turns;
+  room[0] = turns;
+  room[1] = turns + set_turns;
+  room_for_tracers = wanted;
   return true;
 }
 

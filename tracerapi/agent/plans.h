@@ -32,8 +32,8 @@ GT_SHARED struct gt_plan gt_plans[GT_OPS][2];
 // Rises with each change to the tracers, and so tells a call whether one may have closed since it took its turns.
 GT_SHARED _Atomic uint64_t gt_generation;
 
-// Makes room for any plans, the first time, and reports whether there is. Call both with gt_lock held.
-bool gt_plans_reserve(void);
+// Makes room for any plans of so many tracers, and reports whether there is. Call both with gt_lock held.
+bool gt_plans_reserve(size_t tracers);
 void gt_plans_update(void);
 
 // Makes one plan of the copies of two, which are of one generation.

@@ -36,7 +36,9 @@ gputrace_status gt_tracer_create(void *user, void (*release)(void *), gputrace_t
     if (++tracer == gt_tracers + GPUTRACE_MAX_TRACERS) return unlock_with(GPUTRACE_LIMIT);
   }
   if (!tracer->callbacks) tracer->callbacks = gt_map(GT_OPS * sizeof *tracer->callbacks);
-  if (!tracer->callbacks || !gt_plans_reserve()) return unlock_with(GPUTRACE_NO_RESOURCES);
+  if (!tracer->callbacks || !gt_plans_reserve((size_t)(tracer - gt_tracers) + 1)) {
+    return unlock_with(GPUTRACE_NO_RESOURCES);
+  }
   for (unsigned op = 0; op < GT_OPS; op++) {
     struct gt_callbacks *left = &tracer->callbacks[op];
     if (left->prolog || left->epilog) left->prolog = left->epilog = NULL;
