@@ -99,6 +99,14 @@ func TestAProgramThatOverwritesTheToolListIsTracedAndKeepsItsOwn(t *testing.T) {
 	}
 }
 
+func TestASandboxedProgramWithNoLauncherOnItsHostIsNotKilledForASalvager(t *testing.T) {
+	onNewest(t, func(t *testing.T, a scenario.Adapter) {
+		run := subject.New(t, a)
+		run.OnMachine(t, "MACHINE_NFS="+run.Dir, "MACHINE_HOST=far")
+		run.Start(t, run.Record(t, "--quiet"), subject.Case(t, "forbids_new_processes")).Succeed(t).RequireWhole(t).RequireTimed(t)
+	})
+}
+
 func TestProcessesWithOnePidGetAFileEach(t *testing.T) {
 	onNewest(t, func(t *testing.T, a scenario.Adapter) {
 		run := subject.New(t, a).OnMachine(t, "MACHINE_PID=7")

@@ -1,10 +1,14 @@
 // Programs that make processes and threads, or change their own.
 #define _GNU_SOURCE
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdatomic.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -143,6 +147,22 @@ CASE(looks_for_children) {
   MUST(waitpid(-1, NULL, WNOHANG | __WALL) == -1);
   sigpending(&signals);
   return sigismember(&signals, SIGCHLD);
+}
+
+// As a sandbox does, it has the kernel kill it if it makes any process. It may make threads.
+CASE(forbids_new_processes) {
+  enum { NUMBER_AT = 0, FLAGS_AT = 16, FILTER_MODE = 2, SET_NO_NEW_PRIVS = 38 };
+  const uint32_t kill_process = 0x80000000, allow = 0x7fff0000;
+  struct sock_filter rules[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, NUMBER_AT), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_clone, 0, 3),
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, FLAGS_AT),  BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, CLONE_THREAD, 1, 0),
+      BPF_STMT(BPF_RET | BPF_K, kill_process),       BPF_STMT(BPF_RET | BPF_K, allow),
+  };
+  struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
+  MUST(prctl(SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && prctl(PR_SET_SECCOMP, FILTER_MODE, &filter) == 0);
+  gpu_start();
+  run_kernels(1);
+  return 0;
 }
 
 // A thread of the agent's that had the signal unblocked would die of it.
