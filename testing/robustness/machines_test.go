@@ -73,10 +73,9 @@ func untraced(t *testing.T, a scenario.Adapter, command ...[]string) *subject.Ru
 func install(t *testing.T, prefix string) string {
 	t.Helper()
 	require.NoError(t, os.MkdirAll(prefix, 0o700))
-	require.NoError(t, exec.Command("cp", "-rL", "--no-preserve=mode", filepath.Join(subject.Gputrace(t), "../..")+"/.", prefix).Run())
-	command := filepath.Join(prefix, "bin", "gputrace")
-	require.NoError(t, os.Chmod(command, 0o700))
-	return command
+	require.NoError(t, exec.Command("cp", "-rL", filepath.Join(subject.Gputrace(t), "../..")+"/.", prefix).Run())
+	require.NoError(t, exec.Command("chmod", "-R", "u+w", prefix).Run())
+	return filepath.Join(prefix, "bin", "gputrace")
 }
 
 func TestWhenTheFileCannotGrowTheProgramRunsOnAndTheLossIsCounted(t *testing.T) {
