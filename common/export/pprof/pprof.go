@@ -127,16 +127,15 @@ func (b *builder) placesOf(key sampleKey) []place {
 	if key.stack != nil {
 		frames = key.stack.Frames()
 	}
-	places := append(b.places[:0], place{function: key.work})
+	b.places = append(b.places[:0], place{function: key.work})
 	if key.call != "" && !slices.ContainsFunc(frames, func(f symbols.Frame) bool { return f.Function == key.call }) {
-		places = append(places, place{function: key.call})
+		b.places = append(b.places, place{function: key.call})
 	}
 	for _, f := range frames {
-		places = append(places, place{f.Name(), f.File, f.Line})
+		b.places = append(b.places, place{f.Name(), f.File, f.Line})
 	}
 	for r := key.ranges; r != nil; r = r.parent {
-		places = append(places, place{function: r.name})
+		b.places = append(b.places, place{function: r.name})
 	}
-	b.places = places
-	return places
+	return b.places
 }
