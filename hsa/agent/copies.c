@@ -115,11 +115,11 @@ static hsa_status_t keep_stamping(bool enable) {
 }
 
 void gt_hsa_copies_add_hooks(void) {
-  GT_HOOK(hsa_amd_memory_async_copy, copy_async);
-  GT_HOOK(hsa_amd_memory_async_copy_on_engine, copy_on_engine);
-  GT_HOOK(hsa_amd_memory_async_copy_rect, copy_rectangle);
-  GT_HOOK(hsa_memory_copy, copy_blocking);
-  GT_HOOK(hsa_amd_memory_fill, fill_blocking);
+  GT_TIMING_HOOK(hsa_amd_memory_async_copy, copy_async);
+  GT_TIMING_HOOK(hsa_amd_memory_async_copy_on_engine, copy_on_engine);
+  GT_TIMING_HOOK(hsa_amd_memory_async_copy_rect, copy_rectangle);
+  GT_TIMING_HOOK(hsa_memory_copy, copy_blocking);
+  GT_TIMING_HOOK(hsa_amd_memory_fill, fill_blocking);
   GT_HOOK(hsa_amd_profiling_async_copy_enable, keep_stamping);
 }
 

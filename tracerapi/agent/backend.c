@@ -11,6 +11,8 @@
 _Atomic gt_code gt_real[GT_OPS];
 
 static gt_code hooks[GT_OPS];
+static _Atomic gt_code timing_hooks[GT_OPS];
+static _Atomic bool timing_began;
 static bool attached[GT_OPS];  // By a runtime's first op.
 
 void gt_attach(const struct gt_api *api, const struct gt_operation *operations, size_t count) {
@@ -35,11 +37,23 @@ void gt_attach(const struct gt_api *api, const struct gt_operation *operations, 
 
 void gt_hook(unsigned op, gt_code hook) { hooks[op] = hook; }
 
+void gt_hook_for_timing(unsigned op, gt_code hook) { timing_hooks[op] = hook; }
+
+static void link_timing_hook(unsigned op) {
+  if (timing_began && timing_hooks[op] && gt_real[op]) gt_next[op] = timing_hooks[op];
+}
+
+void gt_timing_begins(void) {
+  timing_began = true;
+  for (unsigned op = 0; op < GT_OPS; op++) link_timing_hook(op);
+}
+
 void gt_swap(unsigned op, gt_code *slot) {
   gt_code wrapper = gt_function_by_op(op)->wrapper;
   if (!*slot || *slot == wrapper) return;
   gt_real[op] = *slot;
   gt_next[op] = hooks[op] ? hooks[op] : *slot;
+  link_timing_hook(op);
   __atomic_store_n(slot, wrapper, __ATOMIC_RELEASE);
 }
 

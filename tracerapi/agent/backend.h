@@ -43,7 +43,15 @@ void gt_attach(const struct gt_api *api, const struct gt_operation *operations, 
 // Puts a function of the backend's below an op's wrapper, from the next gt_swap on. It has the op's signature, and gets
 // every call, traced or not.
 void gt_hook(unsigned op, gt_code hook);
-#define GT_HOOK(name, hook) gt_hook(GPUTRACE_##name, (gt_code)(1 ? (hook) : (__typeof__(name) *)0))
+#define GT_HOOK_FOR(name, hook) GPUTRACE_##name, (gt_code)(1 ? (hook) : (__typeof__(name) *)0)
+#define GT_HOOK(name, hook) gt_hook(GT_HOOK_FOR(name, hook))
+
+// The same for a hook that has nothing to do until device work is first timed. It gets no calls before that.
+void gt_hook_for_timing(unsigned op, gt_code hook);
+#define GT_TIMING_HOOK(name, hook) gt_hook_for_timing(GT_HOOK_FOR(name, hook))
+
+// The core calls this before it raises gt_device_timed.
+void gt_timing_begins(void);
 
 // Puts an op's wrapper into a slot and keeps what was there as the runtime's function. It leaves alone a slot that is
 // NULL or has the wrapper already.

@@ -252,6 +252,7 @@ gputrace_status gt_buffer_create(const gputrace_buffer_options *given, gputrace_
   b->spare = (struct half){memory + options.size, 0, 0};
   b->handle = *handle;
   unlock(b);
+  if (options.device) gt_timing_begins();
   gt_device_buffers += options.device;
   gt_device_timed += options.device;
   gt_tracer_set(*handle, options.ops, options.op_count, before_call, after_call);

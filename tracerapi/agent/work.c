@@ -14,7 +14,11 @@ static void (*_Atomic collectors[16])(void);
 
 static bool recording(void) { return gt_settings.recording && gt_settings.time_device; }
 
-void gt_work_start(void) { gt_device_timed += recording(); }
+void gt_work_start(void) {
+  if (!recording()) return;
+  gt_timing_begins();
+  gt_device_timed++;
+}
 
 bool gt_device_watched(void) { return recording() || gt_tools_present(); }
 
