@@ -40,11 +40,22 @@ type workTally struct {
 	latencies [trace.Advise + 1][2]Durations
 	stamps    [trace.StampsUnusable + 1]uint64
 
+	launches []launch
 	// inRank has the kernels of the rank being read. byID and byWay spare hashing names.
 	inRank []*Kernel
 	byID   []knownKernel
 	byWay  [trace.Advise + 1][trace.DeviceToDevice + 1]*Transfer
 }
+
+// A launch waits to be counted with others. The rows of thousands of kernels are not in the cache, and a short loop
+// fetches many at once.
+type launch struct {
+	kernel        *trace.KernelInfo
+	row           *Kernel
+	took, latency int64
+}
+
+const launchBatch = 256
 
 type knownKernel struct {
 	info *trace.KernelInfo
@@ -65,9 +76,10 @@ func (t *workTally) add(r *trace.Record, foundIdle bool) {
 		t.latencies[r.Kind][column].AddOne(latency)
 	}
 	if r.Kind == trace.Kernel {
-		k := t.kernel(r)
-		k.Add(r)
-		k.Latency, k.inRank = k.Latency+latency, k.inRank+r.Total
+		t.launches = append(t.launches, launch{kernel: r.Work.Kernel, took: r.Total, latency: latency})
+		if len(t.launches) == launchBatch {
+			t.addLaunches()
+		}
 		return
 	}
 	transfer := t.byWay[r.Kind][r.Work.Direction]
@@ -82,16 +94,26 @@ func (t *workTally) add(r *trace.Record, foundIdle bool) {
 	}
 }
 
-func (t *workTally) kernel(r *trace.Record) *Kernel {
-	info := r.Work.Kernel
+func (t *workTally) addLaunches() {
+	for i := range t.launches {
+		t.launches[i].row = t.kernel(t.launches[i].kernel)
+	}
+	for _, l := range t.launches {
+		l.row.AddOne(l.took)
+		l.row.Latency, l.row.inRank = l.row.Latency+l.latency, l.row.inRank+l.took
+	}
+	t.launches = t.launches[:0]
+}
+
+func (t *workTally) kernel(info *trace.KernelInfo) *Kernel {
 	for len(t.byID) <= info.ID {
 		t.byID = append(t.byID, knownKernel{})
 	}
 	known := &t.byID[info.ID]
 	if known.info != info {
-		*known = knownKernel{info, entry(t.kernels, r.Name)}
+		*known = knownKernel{info, entry(t.kernels, info.Name())}
 		if k := known.row; !k.hasInRank {
-			k.Name, k.hasInRank, t.inRank = r.Name, true, append(t.inRank, k)
+			k.Name, k.hasInRank, t.inRank = info.Name(), true, append(t.inRank, k)
 		}
 	}
 	return known.row
@@ -99,6 +121,7 @@ func (t *workTally) kernel(r *trace.Record) *Kernel {
 
 // endRank follows the last process of a rank, which may be -1.
 func (t *workTally) endRank(rank int) {
+	t.addLaunches()
 	for _, k := range t.inRank {
 		if rank >= 0 {
 			k.OverRanks.add(rank, k.inRank)
