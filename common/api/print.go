@@ -31,8 +31,9 @@ func (c Call) AppendArgs(b []byte, style Style) []byte {
 }
 
 // AppendNamedArg appends the part of [Call.AppendArgs] that the i-th argument makes, with the comma before it.
-func (c Call) AppendNamedArg(b []byte, i int, style Style) []byte {
-	p := printer{Call: c, b: b, style: style}
+func (c *Call) AppendNamedArg(b []byte, i int, style Style) []byte {
+	var p printer // A literal would be built and then copied, which stalls.
+	p.Function, p.Words, p.Tail, p.b, p.style = c.Function, c.Words, c.Tail, b, style
 	p.named(i)
 	return p.b
 }
@@ -83,13 +84,10 @@ func (p *printer) comma(i int) {
 
 func (p *printer) key(i int, prefix, name string) {
 	p.comma(i)
-	p.quote()
-	p.add(prefix)
-	p.add(name)
 	if p.style == JSON {
-		p.add(`":`)
+		p.b = append(append(append(append(p.b, '"'), prefix...), name...), `":`...)
 	} else {
-		p.add("=")
+		p.b = append(append(append(p.b, prefix...), name...), '=')
 	}
 }
 
