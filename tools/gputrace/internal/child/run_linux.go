@@ -40,6 +40,11 @@ func Run(args, env []string, idle string, warn func(error)) (Ending, error) {
 		signal.Ignore(syscall.Signal(bits.TrailingZeros64(ignored) + 1))
 	}
 
+	// The witness comes first, as the program may be handling signals before this process runs again.
+	w := newWitness(idle, warn)
+	defer w.close()
+	w.tooEarly = w.pending()
+
 	// The first start of a process through os would make a trial one, to probe the kernel.
 	attr := &syscall.ProcAttr{Env: env, Files: []uintptr{0, 1, 2}}
 	pid, err := start(path, args, attr, blocked)
@@ -60,8 +65,6 @@ func Run(args, env []string, idle string, warn func(error)) (Ending, error) {
 		}
 		close(ended)
 	}()
-	w := newWitness(idle, warn)
-	defer w.close()
 	for {
 		select {
 		case s := <-signals:

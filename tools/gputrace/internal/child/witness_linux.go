@@ -23,6 +23,8 @@ type witness struct {
 	lifeline *os.File
 	// unclaimed has the signals that an earlier witness saw, and that this process has not handled yet.
 	unclaimed uint64
+	// tooEarly has those that came before the program started, and that this process has not handled yet.
+	tooEarly uint64
 }
 
 // newWitness returns one that sees nothing if no process can be started.
@@ -48,7 +50,7 @@ func (w *witness) pending() (signals uint64) {
 	return signals
 }
 
-// saw reports whether the witness was sent the signal too.
+// saw reports whether the witness was sent the signal too, once the program was there to get it.
 func (w *witness) saw(s syscall.Signal) bool {
 	bit := uint64(1) << (s - 1)
 	// A scheduler signals the processes of a job one by one.
@@ -58,12 +60,12 @@ func (w *witness) saw(s syscall.Signal) bool {
 			continue
 		}
 		next := newWitness(w.program, w.warn)
-		next.unclaimed = w.unclaimed | w.pending()
+		next.unclaimed, next.tooEarly = w.unclaimed|w.pending(), w.tooEarly
 		w.close()
 		*w = *next
 	}
-	seen := w.unclaimed&bit != 0
-	w.unclaimed &^= bit
+	seen := w.unclaimed&^w.tooEarly&bit != 0
+	w.unclaimed, w.tooEarly = w.unclaimed&^bit, w.tooEarly&^bit
 	return seen
 }
 
